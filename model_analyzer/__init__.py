@@ -1,0 +1,1 @@
+"""Analyze TFLite/LiteRT models without TensorFlow or a device."""

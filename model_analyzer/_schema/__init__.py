@@ -1,0 +1,1 @@
+"""Tables generated from schema/, so that they ship in the wheel."""

@@ -1,0 +1,1 @@
+"""Pure passes over a model. Each returns an immutable result in raw units."""

@@ -1,0 +1,73 @@
+"""Models and their subgraphs."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from model_analyzer.graph.operator import Operator
+from model_analyzer.graph.tensor import Tensor
+
+
+class Subgraph(NamedTuple):
+    index: int  # type: ignore[assignment]
+    name: str | None
+    tensors: tuple[Tensor, ...]
+    operators: tuple[Operator, ...]  # in execution order
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    debug_metadata_index: int = -1
+
+
+class Signature(NamedTuple):
+    key: str
+    subgraph: int
+    inputs: tuple[tuple[str, int], ...]  # name and tensor index, in the file's order
+    outputs: tuple[tuple[str, int], ...]
+
+
+class Metadata(NamedTuple):
+    name: str
+    buffer: int
+    data: memoryview
+
+
+Extent = tuple[int, int]  # offset from the model's first byte, and length
+
+
+class FileLayout(NamedTuple):
+    """Where the reader found things."""
+
+    buffers: tuple[Extent, ...]  # by buffer index
+    parts: Mapping[str, tuple[Extent, ...]]  # names, quantization, sparsity and custom options
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Model:
+    """A decoded model. Closing it unmaps the file: the structure stays usable, the weights do not."""
+
+    source: str
+    size: int
+    content: memoryview
+    schema_version: int
+    description: str | None
+    subgraphs: tuple[Subgraph, ...]
+    signatures: tuple[Signature, ...]
+    metadata: tuple[Metadata, ...]
+    metadata_buffers: tuple[int, ...]  # the older, nameless form of `metadata`
+    buffers: tuple[memoryview | None, ...]
+    opcodes: tuple[tuple[str, str | None, int], ...]  # type, custom code and version; may list unused ops
+    layout: FileLayout
+    close: Callable[[], None]
+
+    def find_metadata(self, name: str) -> memoryview | None:
+        return next((entry.data for entry in self.metadata if entry.name == name), None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        ops = sum(len(subgraph.operators) for subgraph in self.subgraphs)
+        return f"<Model {self.source!r}: {len(self.subgraphs)} subgraph(s), {ops} op(s), {self.size} bytes>"

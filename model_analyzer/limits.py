@@ -1,0 +1,10 @@
+"""Bounds on what a file may ask of the reader. All lie well above what real models need."""
+
+MAX_RANK = 16
+
+# Offsets may share a target, so a small file can describe an enormous model. Decoding stops at
+# this many bytes for each byte of the file, plus an allowance that lets tiny files share freely.
+DECODED_BYTES_PER_FILE_BYTE = 8
+DECODED_BYTES_ALLOWANCE = 1 << 18
+
+MAX_FLEXBUFFER_DEPTH = 32

@@ -1,0 +1,75 @@
+"""Says what a file is when it is not a model, and what to do about it."""
+
+import os
+import re
+
+IDENTIFIER = b"TFL3"  # at bytes 4 to 7
+
+_PEEK = 1 << 16
+_FROM_KERAS = "Convert it with tf.lite.TFLiteConverter.from_keras_model"
+_FROM_SAVED_MODEL = "Convert it with tf.lite.TFLiteConverter.from_saved_model"
+_FROM_TORCH = "Convert the model with litert-torch"
+_PYTORCH = f"this is a PyTorch file, not a TFLite model. {_FROM_TORCH}."
+
+# Tried in order on the start of the file. The protobuf formats have no magic, so they are told by their first fields.
+_BY_START = (
+    (
+        rb"version https://git-lfs",
+        "this is a Git LFS pointer, not the model. Run `git lfs pull` to fetch the real file.",
+    ),
+    (
+        rb"(?i)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype|!--|html|head|body|error)",
+        "this is a web page (HTML), not a model. Download the file itself, from its raw or direct link.",
+    ),
+    (rb"GGUF", f"this is a GGUF file, not a TFLite model. {_FROM_TORCH}, starting from the original checkpoint."),
+    (rb"\x89HDF\r\n", f"this is a Keras HDF5 file, not a TFLite model. {_FROM_KERAS}."),
+    (rb"\x80[\x02-\x05](\x95.{8})?\x8a\x0a\x6c\xfc\x9c\x46", _PYTORCH),
+    (rb".{4}ET\d\d", f"this is a PyTorch ExecuTorch program, not a TFLite model. {_FROM_TORCH}."),
+    (rb'.{4}\0{4}\{"', f"this is a safetensors checkpoint, not a TFLite model. {_FROM_TORCH}."),
+    (
+        rb"\x08\x01\x12[\x80-\xff]{0,4}[\0-\x7f]\x0a",
+        f"this is a TensorFlow SavedModel, not a TFLite model. {_FROM_SAVED_MODEL}.",
+    ),
+    (
+        rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]|.{4}ORTM",
+        "this is an ONNX model, not a TFLite model. Convert it with onnx2tf, or export its source with litert-torch.",
+    ),
+    (rb"LITERTLM", "this is a LiteRT-LM container. Extract the .tflite section and analyze that."),
+    (rb"\x1f\x8b", "this is a gzip file. Unpack it and analyze the .tflite file inside."),
+)
+
+# Tried in order on the entry names that a zip shows at its start and in its directory.
+_BY_ZIP_ENTRY = (
+    (rb"model\.weights\.(h5|npz)", f"this is a Keras archive, not a TFLite model. {_FROM_KERAS}."),
+    (rb"data\.pkl|archive_format|serialized_exported_program", _PYTORCH),
+    (rb"saved_model\.pb", f"this is a zipped TensorFlow SavedModel, not a TFLite model. {_FROM_SAVED_MODEL}."),
+    (rb"", "this is a zip archive. Unpack it and analyze the .tflite file inside."),
+)
+
+
+def is_model(content: memoryview) -> bool:
+    return content[4:8] == IDENTIFIER
+
+
+def describe_non_model(content: memoryview) -> str:
+    if not content:
+        return "the file is empty. Export or download the model again."
+    start = bytes(content[:_PEEK])
+    for pattern, message in _BY_START:
+        if re.match(pattern, start, re.S):
+            return message
+    if re.match(rb"\0{0,4}PK\x03\x04", start):
+        names = start + bytes(content[-_PEEK:])
+        return next(message for pattern, message in _BY_ZIP_ENTRY if re.search(pattern, names))
+    if len(content) < 8:
+        return f"the file is cut short, at {len(content)} bytes. Export or download the model again."
+    return (
+        f"this is not a TFLite model: bytes 4 to 7 are {start[4:8]!r}, not {IDENTIFIER!r}. "
+        "Give the .tflite file that the converter wrote."
+    )
+
+
+def describe_folder(path: str) -> str:
+    if any(os.path.exists(os.path.join(path, name)) for name in ("saved_model.pb", "saved_model.pbtxt")):
+        return f"this is a TensorFlow SavedModel folder, not a TFLite model. {_FROM_SAVED_MODEL}."
+    return "this is a folder. Give the path of a .tflite file in it."

@@ -1,0 +1,263 @@
+"""Decodes a TFLite flatbuffer into graph values, and checks every index on the way."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from model_analyzer import limits
+from model_analyzer._schema.tflite import ENUMS, TABLES
+from model_analyzer.errors import ModelError
+from model_analyzer.graph import (
+    Extent,
+    ExternalData,
+    FileLayout,
+    Metadata,
+    Model,
+    Operator,
+    Options,
+    Shape,
+    Signature,
+    Subgraph,
+    Tensor,
+)
+from model_analyzer.graph.options import NO_OPTIONS, OPTIONS_TABLE_OF_OP, zeroed_options
+from model_analyzer.reader.flatbuffer import FlatBuffer
+from model_analyzer.reader.storage import read_quantization, read_sparsity, read_variant_types
+
+T = TypeVar("T")
+
+_NO_OFFSET = 1  # Offsets 0 and 1 are placeholders: the data is inline, or there is none.
+_OMITTED = -1
+
+
+def _item(items: Sequence[T], index: int, owner: str, kind: str) -> T:
+    if not 0 <= index < len(items):
+        raise ModelError(f"{owner} refers to {kind} {index}, which is out of range (there are {len(items)})")
+    return items[index]
+
+
+class Decoder:
+    """Decodes one model. It keeps `views` on `content`, which must be released before that is unmapped."""
+
+    def __init__(self, content: memoryview) -> None:
+        self._content = content
+        self._file = FlatBuffer(content, TABLES, ENUMS)
+        self.views = self._file.views
+        self._parts: dict[str, list[Extent]] = {"names": [], "quantization": [], "sparsity": [], "custom options": []}
+        self._buffers: list[memoryview | None] = []
+        self._external: dict[int, ExternalData] = {}
+        self._opcodes: list[tuple[str, str | None, int]] = []
+        self._options: dict[tuple[Any, ...], Options] = {}
+
+    def decode(self, source: str, close: Callable[[], None]) -> Model:
+        file = self._file
+        root = file.record("Model", file.root())
+        extents = [self._buffer_extent(position) for position in file.tables(root["buffers"])]
+        self._buffers = [extent and file.view(*extent) for extent in extents]
+        self._external = self._external_data(root["external_buffers"], root["external_buffer_groups"])
+        self._opcodes = [self._opcode(position) for position in file.tables(root["operator_codes"])]
+        subgraphs = tuple(self._subgraph(i, position) for i, position in enumerate(file.tables(root["subgraphs"])))
+        if not subgraphs:
+            raise ModelError("it has no subgraph")
+        _check_calls(subgraphs)
+        for index in root["metadata_buffer"]:
+            _item(self._buffers, index, "the metadata list", "buffer")
+        return Model(
+            source=source,
+            size=len(self._content),
+            content=self._content,
+            schema_version=root["version"],
+            description=root["description"] or None,
+            subgraphs=subgraphs,
+            signatures=tuple(self._signature(position, subgraphs) for position in file.tables(root["signature_defs"])),
+            metadata=tuple(map(self._metadata, file.tables(root["metadata"]))),
+            metadata_buffers=root["metadata_buffer"],
+            buffers=tuple(self._buffers),
+            opcodes=tuple(self._opcodes),
+            layout=FileLayout(
+                tuple(extent or (0, 0) for extent in extents),
+                {label: tuple(parts) for label, parts in self._parts.items()},
+            ),
+            close=close,
+        )
+
+    def _name(self, position: int) -> str:
+        if position:
+            self._parts["names"].append(self._file.extent(position))
+        return self._file.string(position)
+
+    def _buffer_extent(self, position: int) -> Extent | None:
+        inline, offset, size = self._file.fields("Buffer", position)
+        extent = self._file.extent(inline) if inline else None
+        return (offset, size) if offset > _NO_OFFSET and not (extent and extent[1]) else extent
+
+    def _external_data(self, entries: int, groups: int) -> dict[int, ExternalData]:
+        file = self._file
+        names = [file.record("ExternalBufferGroup", position)["name"] for position in file.tables(groups)]
+        by_id = {}
+        for position in file.tables(entries):
+            found = file.record("ExternalBuffer", position)
+            found["group"] = _item(names, found["group"], f"external buffer {found['id']}", "group")
+            by_id[found["id"]] = ExternalData(**found)
+        return by_id
+
+    def _opcode(self, position: int) -> tuple[str, str | None, int]:
+        byte_code, custom_code, version, code = self._file.fields("OperatorCode", position)
+        # Old files set only the byte field and NPU compilers only the wide one.
+        op_type = self._file.enum_name("BuiltinOperator", max(byte_code, code))
+        return op_type, self._name(custom_code) if op_type == "CUSTOM" else None, version
+
+    def _subgraph(self, index: int, position: int) -> Subgraph:
+        file, owner = self._file, f"Subgraph#{index}"
+        tensor_list, inputs, outputs, operator_list, name, debug_metadata = file.fields("SubGraph", position)
+        tensors = tuple([self._tensor(owner, i, at) for i, at in enumerate(file.tables(tensor_list))])
+        _check_block_parameters(owner, tensors)
+        by_index: dict[int, Tensor | None] = {_OMITTED: None, **dict(enumerate(tensors))}
+        return Subgraph(
+            index,
+            self._name(name) if name else None,
+            tensors,
+            tuple([self._operator(owner, i, at, by_index) for i, at in enumerate(file.tables(operator_list))]),
+            tuple(_item(tensors, i, f"an input of {owner}", "tensor") for i in file.numbers("i", inputs)),
+            tuple(_item(tensors, i, f"an output of {owner}", "tensor") for i in file.numbers("i", outputs)),
+            debug_metadata,
+        )
+
+    def _tensor(self, subgraph: str, index: int, position: int) -> Tensor:
+        file = self._file
+        shape, dtype, buffer, name, quantization, is_variable, sparsity, signature, has_rank, variants, external = (
+            file.fields("Tensor", position)
+        )
+        if external and external not in self._external:
+            raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
+        return Tensor(
+            index,
+            self._name(name),
+            file.enum_name("TensorType", dtype),
+            self._shape(shape),
+            self._shape(signature) if signature else None,
+            buffer,
+            _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None,
+            read_quantization(file, quantization, self._parts["quantization"]) if quantization else None,
+            read_sparsity(file, sparsity, self._parts["sparsity"]) if sparsity else None,
+            is_variable,
+            self._external[external] if external else None,
+            read_variant_types(file, variants) if variants else (),
+            has_rank,
+            name != 0,
+            shape != 0,
+        )
+
+    def _shape(self, position: int) -> Shape:
+        shape = self._file.numbers("i", position)
+        if len(shape) > limits.MAX_RANK:
+            raise ModelError(f"a tensor has rank {len(shape):,}, and the limit is {limits.MAX_RANK}")
+        return shape
+
+    def _operator(self, subgraph: str, index: int, position: int, tensors: dict[int, Tensor | None]) -> Operator:
+        file = self._file
+        (
+            opcode,
+            inputs,
+            outputs,
+            options_type,
+            options,
+            custom_options,
+            _,  # custom_options_format has a single value
+            mutating,
+            intermediates,
+            large_offset,
+            large_size,
+            options2_type,
+            options2,
+            debug_metadata,
+        ) = file.fields("Operator", position)
+        owner = f"Op#{index} of {subgraph}"
+        op_type, custom_code, version = _item(self._opcodes, opcode, owner, "operator code")
+        if options2 and options2_type:
+            decoded = self._builtin_options(op_type, "BuiltinOptions2", options2_type, options2)
+        else:
+            decoded = self._builtin_options(op_type, "BuiltinOptions", options_type, options)
+        return Operator(
+            index,
+            op_type,
+            self._operands(inputs, tensors, owner),
+            self._operands(outputs, tensors, owner),
+            decoded,
+            version,
+            custom_code,
+            self._custom_options(custom_options, large_offset, large_size),
+            self._operands(intermediates, tensors, owner) if intermediates else (),
+            file.numbers("?", mutating),
+            debug_metadata,
+        )
+
+    def _operands(self, position: int, tensors: dict[int, Tensor | None], owner: str) -> tuple[Tensor | None, ...]:
+        try:
+            return tuple([tensors[index] for index in self._file.numbers("i", position)])
+        except KeyError as error:
+            raise ModelError(
+                f"{owner} refers to tensor {error}, which is out of range (there are {len(tensors) - 1})"
+            ) from None
+
+    def _builtin_options(self, op_type: str, union: str, union_type: int, position: int) -> Options:
+        table = self._file.enum_name(union, union_type) if position and union_type else None
+        expected = OPTIONS_TABLE_OF_OP.get(op_type)
+        if expected and table != expected:  # The runtime ignores a table of another type.
+            if (expected,) not in self._options:
+                self._options[expected,] = zeroed_options(expected)
+            return self._options[expected,]
+        if table is None:
+            return NO_OPTIONS
+        if table not in TABLES:
+            return Options(table, {})
+        # Equal scalars give equal options. Vectors and strings are in the key by position, so they never collide.
+        key = (table, None, *self._file.fields(table, position))
+        if key not in self._options:
+            self._options[key] = Options(table, self._file.record(table, position))
+        return self._options[key]
+
+    def _custom_options(self, inline: int, offset: int, size: int) -> memoryview | None:
+        if offset > _NO_OFFSET:
+            extent = (offset, size)
+        elif inline:
+            extent = self._file.extent(inline)
+        else:
+            return None
+        view = self._file.view(*extent)
+        self._file.spend(len(view))  # Passes decode these for each op.
+        self._parts["custom options"].append(extent)
+        return view
+
+    def _signature(self, position: int, subgraphs: tuple[Subgraph, ...]) -> Signature:
+        inputs, outputs, key_position, subgraph = self._file.fields("SignatureDef", position)
+        key = self._name(key_position)
+        owner = f"signature {key!r}"
+        tensors = _item(subgraphs, subgraph, owner, "subgraph").tensors
+
+        def named_tensors(vector: int) -> tuple[tuple[str, int], ...]:
+            entries = (self._file.fields("TensorMap", entry) for entry in self._file.tables(vector))
+            return tuple((self._name(name), _item(tensors, index, owner, "tensor").index) for name, index in entries)
+
+        return Signature(key, subgraph, named_tensors(inputs), named_tensors(outputs))
+
+    def _metadata(self, position: int) -> Metadata:
+        name_position, buffer = self._file.fields("Metadata", position)
+        name = self._name(name_position)
+        data = _item(self._buffers, buffer, f"metadata {name!r}", "buffer")
+        return Metadata(name, buffer, memoryview(b"") if data is None else data)
+
+
+def _check_calls(subgraphs: tuple[Subgraph, ...]) -> None:
+    for subgraph in subgraphs:
+        for op in subgraph.operators:
+            for _, callee in op.calls:
+                _item(subgraphs, callee, f"Op#{op.index} of Subgraph#{subgraph.index}", "subgraph")
+
+
+def _check_block_parameters(subgraph: str, tensors: tuple[Tensor, ...]) -> None:
+    for tensor in tensors:
+        if tensor.quantization and (blocks := tensor.quantization.blocks):
+            owner = f"the quantization of T#{tensor.index} of {subgraph}"
+            _item(tensors, blocks.scales, owner, "tensor")
+            if blocks.zero_points != _OMITTED:
+                _item(tensors, blocks.zero_points, owner, "tensor")

@@ -1,0 +1,48 @@
+"""What shape inference tells the passes."""
+
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from model_analyzer.graph import Model, Subgraph
+
+
+class Storage(Enum):
+    """How LiteRT holds a tensor once every op is prepared."""
+
+    CONSTANT = "constant"  # data in the file, or in an external buffer
+    FOLDED = "folded"  # computed while preparing, and kept outside the arenas
+    PERSISTENT = "persistent"  # variables, and constants that DEQUANTIZE or DENSIFY unpack once
+    ARENA = "arena"  # an ordinary activation
+    DYNAMIC = "dynamic"  # sized inside invoke(), on the heap, even if we can tell its shape
+
+
+class Cause(NamedTuple):
+    """The op from which something stems, and why."""
+
+    op: int | None  # in the same subgraph; None if it stems from an input or from the tensor itself
+    reason: str
+
+
+class Problem(NamedTuple):
+    # invalid: LiteRT refuses the model even on the CPU. no-kernel: it has no kernel for this builtin op or
+    # version. stored-shape: the file contradicts inference, which is harmless to LiteRT.
+    kind: str
+    op: int | None
+    tensor: int | None
+    message: str
+
+
+class ShapedSubgraph(NamedTuple):
+    graph: Subgraph  # its tensors carry the inferred shapes, or the stored ones where `unknown` lists them
+    storage: tuple[Storage, ...]  # by tensor index
+    unknown: Mapping[int, Cause]  # tensors whose size depends on data, or on an op that we do not know
+    dynamic: Mapping[int, Cause]  # tensors whose storage is DYNAMIC
+    values: Mapping[int, tuple[int, ...]]  # small integer tensors that follow from constants and shapes, flat
+    problems: tuple[Problem, ...]
+
+
+class ShapedModel(NamedTuple):
+    model: Model  # as stored
+    subgraphs: tuple[ShapedSubgraph, ...]
+    resized: bool  # whether any input has another shape than in the file
