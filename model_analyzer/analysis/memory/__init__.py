@@ -1,0 +1,1 @@
+"""Predicts the arenas of LiteRT and TFLite Micro, and estimates GPU memory."""

@@ -1,0 +1,1 @@
+"""Says which runtimes can load a model."""
