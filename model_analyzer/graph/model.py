@@ -38,7 +38,11 @@ class FileLayout(NamedTuple):
     """Where the reader found things."""
 
     buffers: tuple[Extent, ...]  # by buffer index
-    parts: Mapping[str, tuple[Extent, ...]]  # names, quantization, sparsity and custom options
+    names: tuple[Extent, ...]
+    quantization: tuple[Extent, ...]
+    sparsity: tuple[Extent, ...]
+    custom_options: Mapping[tuple[int, int], Extent]  # by subgraph and op
+    flatbuffer_end: int  # Data stored by offset, bytecode and attached files follow it.
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -61,6 +65,11 @@ class Model:
 
     def find_metadata(self, name: str) -> memoryview | None:
         return next((entry.data for entry in self.metadata if entry.name == name), None)
+
+    @property
+    def entry_subgraphs(self) -> list[int]:
+        """The subgraphs that an app can run: the first, and each signature's."""
+        return sorted({0, *(signature.subgraph for signature in self.signatures)})
 
     def __enter__(self) -> Self:
         return self

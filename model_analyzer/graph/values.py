@@ -24,13 +24,13 @@ def stored_count(dtype: str, data: memoryview) -> int | None:
     return None if bits is None else len(data) * 8 // bits
 
 
-def first_values(dtype: str, data: memoryview, count: int) -> tuple[Any, ...]:
+def first_values(dtype: str, data: memoryview, count: int, longest_string: int | None = None) -> tuple[Any, ...]:
     """The first `count` values, which must not exceed `stored_count`."""
     if code := _STRUCT_CODES.get(dtype):
         return struct.unpack_from(f"<{count}{code}", data)
     if dtype == "STRING":
         offsets = struct.unpack_from(f"<{count + 1}I", data, 4) if count else ()
-        return tuple(bytes(data[start:end]) for start, end in pairwise(offsets))
+        return tuple(bytes(data[start:end][:longest_string]) for start, end in pairwise(offsets))
     if dtype in _COMPLEX_PARTS:
         parts = first_values(_COMPLEX_PARTS[dtype], data, 2 * count)
         return tuple(map(complex, parts[::2], parts[1::2]))

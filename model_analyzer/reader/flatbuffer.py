@@ -45,6 +45,7 @@ class FlatBuffer:
         self._enums = enums
         self._layouts: dict[tuple[str, int], _Layout] = {}
         self._budget = self._size * limits.DECODED_BYTES_PER_FILE_BYTE + limits.DECODED_BYTES_ALLOWANCE
+        self.end = 0  # of everything decoded so far; appended data starts here
         self.views: list[memoryview] = []  # all that were handed out, so that they can be released
 
     def root(self) -> int:
@@ -53,13 +54,13 @@ class FlatBuffer:
     def fields(self, table: str, position: int) -> list[Any]:
         """A table's fields in schema order: scalars as numbers, everything else as a position."""
         data = self._data
-        if position + 4 > self._size:
-            raise PastEnd(position + 4)
+        if position + 4 > self.end:
+            self._reach(position + 4)
         vtable = position - _I32(data, position)[0]
         layout = self._layouts.get((table, vtable)) or self._read_vtable(table, vtable)
         unpack, size, defaults, in_schema_order, pointers = layout
-        if position + size > self._size:
-            raise PastEnd(position + size)
+        if position + size > self.end:
+            self._reach(position + size)
         values = list(in_schema_order(unpack(data, position) + defaults))
         for index, offset in pointers:
             values[index] += position + offset
@@ -89,11 +90,11 @@ class FlatBuffer:
 
     def extent(self, position: int, width: int = 1) -> tuple[int, int]:
         """The offset and the length in bytes of a string's or a vector's content."""
-        if position + 4 > self._size:
-            raise PastEnd(position + 4)
+        if position + 4 > self.end:
+            self._reach(position + 4)
         length = _U32(self._data, position)[0] * width
-        if position + 4 + length > self._size:
-            raise PastEnd(position + 4 + length)
+        if position + 4 + length > self.end:
+            self._reach(position + 4 + length)
         return position + 4, length
 
     def string(self, position: int) -> str:
@@ -136,9 +137,14 @@ class FlatBuffer:
                 "times its own size"
             )
 
+    def _reach(self, end: int) -> None:
+        if end > self._size:
+            raise PastEnd(end)
+        self.end = end
+
     def _word(self, position: int) -> int:
-        if position + 4 > self._size:
-            raise PastEnd(position + 4)
+        if position + 4 > self.end:
+            self._reach(position + 4)
         word: int = _U32(self._data, position)[0]
         return word
 
@@ -148,8 +154,8 @@ class FlatBuffer:
         size = self._word(vtable) & 0xFFFF
         if size < 4 or size % 2:
             raise ModelError(f"a {table} table has an impossible field list at byte {vtable:,}")
-        if vtable + size > self._size:
-            raise PastEnd(vtable + size)
+        if vtable + size > self.end:
+            self._reach(vtable + size)
         known_slots = max((slot + 1 for _, slot, *_ in self._tables[table]), default=0)
         return struct.unpack_from(f"<{min(size // 2 - 2, known_slots)}H", self._data, vtable + 4)
 

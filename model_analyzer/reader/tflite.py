@@ -42,7 +42,10 @@ class Decoder:
         self._content = content
         self._file = FlatBuffer(content, TABLES, ENUMS)
         self.views = self._file.views
-        self._parts: dict[str, list[Extent]] = {"names": [], "quantization": [], "sparsity": [], "custom options": []}
+        self._name_extents: list[Extent] = []
+        self._quantization_extents: list[Extent] = []
+        self._sparsity_extents: list[Extent] = []
+        self._custom_option_extents: dict[tuple[int, int], Extent] = {}
         self._buffers: list[memoryview | None] = []
         self._external: dict[int, ExternalData] = {}
         self._opcodes: list[tuple[str, str | None, int]] = []
@@ -53,6 +56,7 @@ class Decoder:
         root = file.record("Model", file.root())
         extents = [self._buffer_extent(position) for position in file.tables(root["buffers"])]
         self._buffers = [extent and file.view(*extent) for extent in extents]
+        file.spend(sum(extent[1] for extent in set(extents) if extent))  # Passes may scan each distinct one.
         self._external = self._external_data(root["external_buffers"], root["external_buffer_groups"])
         self._opcodes = [self._opcode(position) for position in file.tables(root["operator_codes"])]
         subgraphs = tuple(self._subgraph(i, position) for i, position in enumerate(file.tables(root["subgraphs"])))
@@ -75,14 +79,18 @@ class Decoder:
             opcodes=tuple(self._opcodes),
             layout=FileLayout(
                 tuple(extent or (0, 0) for extent in extents),
-                {label: tuple(parts) for label, parts in self._parts.items()},
+                tuple(self._name_extents),
+                tuple(self._quantization_extents),
+                tuple(self._sparsity_extents),
+                self._custom_option_extents,
+                file.end,
             ),
             close=close,
         )
 
     def _name(self, position: int) -> str:
         if position:
-            self._parts["names"].append(self._file.extent(position))
+            self._name_extents.append(self._file.extent(position))
         return self._file.string(position)
 
     def _buffer_extent(self, position: int) -> Extent | None:
@@ -116,7 +124,7 @@ class Decoder:
             index,
             self._name(name) if name else None,
             tensors,
-            tuple([self._operator(owner, i, at, by_index) for i, at in enumerate(file.tables(operator_list))]),
+            tuple([self._operator(index, i, at, by_index) for i, at in enumerate(file.tables(operator_list))]),
             tuple(_item(tensors, i, f"an input of {owner}", "tensor") for i in file.numbers("i", inputs)),
             tuple(_item(tensors, i, f"an output of {owner}", "tensor") for i in file.numbers("i", outputs)),
             debug_metadata,
@@ -137,8 +145,8 @@ class Decoder:
             self._shape(signature) if signature else None,
             buffer,
             _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None,
-            read_quantization(file, quantization, self._parts["quantization"]) if quantization else None,
-            read_sparsity(file, sparsity, self._parts["sparsity"]) if sparsity else None,
+            read_quantization(file, quantization, self._quantization_extents) if quantization else None,
+            read_sparsity(file, sparsity, self._sparsity_extents) if sparsity else None,
             is_variable,
             self._external[external] if external else None,
             read_variant_types(file, variants) if variants else (),
@@ -153,7 +161,7 @@ class Decoder:
             raise ModelError(f"a tensor has rank {len(shape):,}, and the limit is {limits.MAX_RANK}")
         return shape
 
-    def _operator(self, subgraph: str, index: int, position: int, tensors: dict[int, Tensor | None]) -> Operator:
+    def _operator(self, subgraph: int, index: int, position: int, tensors: dict[int, Tensor | None]) -> Operator:
         file = self._file
         (
             opcode,
@@ -171,7 +179,7 @@ class Decoder:
             options2,
             debug_metadata,
         ) = file.fields("Operator", position)
-        owner = f"Op#{index} of {subgraph}"
+        owner = f"Op#{index} of Subgraph#{subgraph}"
         op_type, custom_code, version = _item(self._opcodes, opcode, owner, "operator code")
         if options2 and options2_type:
             decoded = self._builtin_options(op_type, "BuiltinOptions2", options2_type, options2)
@@ -185,7 +193,7 @@ class Decoder:
             decoded,
             version,
             custom_code,
-            self._custom_options(custom_options, large_offset, large_size),
+            self._custom_options((subgraph, index), custom_options, large_offset, large_size),
             self._operands(intermediates, tensors, owner) if intermediates else (),
             file.numbers("?", mutating),
             debug_metadata,
@@ -216,7 +224,7 @@ class Decoder:
             self._options[key] = Options(table, self._file.record(table, position))
         return self._options[key]
 
-    def _custom_options(self, inline: int, offset: int, size: int) -> memoryview | None:
+    def _custom_options(self, place: tuple[int, int], inline: int, offset: int, size: int) -> memoryview | None:
         if offset > _NO_OFFSET:
             extent = (offset, size)
         elif inline:
@@ -225,7 +233,7 @@ class Decoder:
             return None
         view = self._file.view(*extent)
         self._file.spend(len(view))  # Passes decode these for each op.
-        self._parts["custom options"].append(extent)
+        self._custom_option_extents[place] = extent
         return view
 
     def _signature(self, position: int, subgraphs: tuple[Subgraph, ...]) -> Signature:

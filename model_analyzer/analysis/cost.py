@@ -1,0 +1,132 @@
+"""Parameters and multiply-accumulates, for each op and in total."""
+
+import heapq
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from model_analyzer.analysis.macs import BUILTIN_FORMULAS, CUSTOM_FORMULAS, CUSTOM_WITHOUT_MACS
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Model, Operator, Tensor
+from model_analyzer.graph.dtypes import FLOATS
+from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph
+
+_UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")
+_COSTLIEST = 5
+
+
+class SubgraphCost(NamedTuple):
+    macs: tuple[int | None, ...]  # by op; a composite carries its body's. None is never a guessed 0.
+    parameters: tuple[int, ...]  # by op
+    counted_macs: int  # for one run of the subgraph
+    uncounted: Mapping[int, str]  # why, by op
+
+    @property
+    def total_macs(self) -> int | None:
+        return None if self.uncounted else self.counted_macs
+
+
+class CostlyOp(NamedTuple):
+    subgraph: int
+    op: int
+    macs: int
+    parameters: int
+
+
+class Cost(NamedTuple):
+    subgraphs: tuple[SubgraphCost, ...]
+    parameters: int  # a buffer counts once, however many ops read it
+    parameters_by_type: tuple[tuple[str, int], ...]  # the most frequent first
+    costliest: tuple[CostlyOp, ...]
+
+
+def count_cost(shaped: ShapedModel) -> Cost:
+    by_index: dict[int, SubgraphCost] = {}
+    stored: dict[Hashable, Tensor] = {}
+    for index in _callees_first(shaped.model):
+        subgraph = shaped.subgraphs[index]
+        weights = list(_weights_by_op(subgraph.graph.operators))
+        stored.update((tensor.external or tensor.buffer, tensor) for tensors in weights for tensor in tensors)
+        counts = [_macs_or_reason(op, subgraph, by_index) for op in subgraph.graph.operators]
+        macs = tuple(count if isinstance(count, int) else None for count in counts)
+        by_index[index] = SubgraphCost(
+            macs=macs,
+            parameters=tuple(sum(tensor.elements for tensor in tensors) for tensors in weights),
+            counted_macs=sum(filter(None, macs)),
+            uncounted={op: reason for op, reason in enumerate(counts) if isinstance(reason, str)},
+        )
+    subgraphs = tuple(by_index[index] for index in range(len(by_index)))
+    by_type: Counter[str] = Counter()
+    for tensor in stored.values():
+        by_type[tensor.dtype] += tensor.elements
+    return Cost(subgraphs, by_type.total(), tuple(by_type.most_common()), _costliest(shaped.model, subgraphs))
+
+
+def _callees_first(model: Model) -> Iterator[int]:
+    """Every subgraph once, after those that it calls, unless they call it back."""
+    seen = set()
+    stack = [(index, False) for index in reversed(range(len(model.subgraphs)))]
+    while stack:
+        index, callees_done = stack.pop()
+        if callees_done:
+            yield index
+        elif index not in seen:
+            seen.add(index)
+            stack.append((index, True))
+            stack += [(callee, False) for op in model.subgraphs[index].operators for _, callee in op.calls]
+
+
+def _weights_by_op(operators: Sequence[Operator]) -> Iterator[list[Tensor]]:
+    """Weights belong to the op that computes with them, not to the op that unpacks them."""
+    unpacked: dict[int, Tensor] = {}
+    for op in operators:
+        sources = [unpacked.get(tensor.index, tensor) for tensor in op.inputs if tensor]
+        weights = [tensor for tensor in sources if tensor.is_constant and _is_learned(tensor)]
+        if weights and op.type in _UNPACKING_OPS:
+            unpacked.update((output.index, weights[0]) for output in op.present_outputs)
+            weights = []
+        yield weights
+
+
+def _is_learned(constant: Tensor) -> bool:
+    """Plain integer constants are shapes, axes and indices."""
+    is_real = constant.dtype in FLOATS or bool(constant.quantization and constant.quantization.scheme != "range-only")
+    return is_real and min(constant.shape, default=0) >= 0
+
+
+def _macs_or_reason(op: Operator, subgraph: ShapedSubgraph, costs: Mapping[int, SubgraphCost]) -> int | str:
+    formula = BUILTIN_FORMULAS.get(op.type) if op.custom_code is None else CUSTOM_FORMULAS.get(op.custom_code)
+    if formula is None:
+        if op.is_unknown:
+            return "the op is newer than our tables"
+        if op.type == "STABLEHLO_CUSTOM_CALL" or op.custom_code not in (None, *CUSTOM_WITHOUT_MACS):
+            return "what a custom op computes is not in the file"
+        return _macs_of_calls(op, costs) if op.calls else 0
+    for tensor in op.inputs + op.outputs:
+        if tensor and (tensor.index in subgraph.unknown or min(tensor.shape, default=0) < 0):
+            return f"the size of T#{tensor.index} is unknown"
+    try:
+        return formula(op)
+    except MalformedOp as error:
+        return str(error)
+
+
+def _macs_of_calls(op: Operator, costs: Mapping[int, SubgraphCost]) -> int | str:
+    if op.type == "CALL_ONCE":  # start-up work, not part of an inference
+        return 0
+    totals = {costs[callee].total_macs if callee in costs else None for _, callee in op.calls}
+    if None in totals:
+        return "a subgraph that it calls has ops that could not be counted"
+    if op.type in ("STABLEHLO_COMPOSITE", "CALL", "IF", "STABLEHLO_CASE"):  # One callee runs, once.
+        return totals.pop() or 0 if len(totals) == 1 else "which branch runs depends on data"
+    return 0 if totals == {0} else "how often its body runs depends on data"
+
+
+def _costliest(model: Model, subgraphs: Sequence[SubgraphCost]) -> tuple[CostlyOp, ...]:
+    candidates = (
+        CostlyOp(graph.index, op.index, macs, parameters)
+        for graph, cost in zip(model.subgraphs, subgraphs, strict=True)
+        for op, macs, parameters in zip(graph.operators, cost.macs, cost.parameters, strict=True)
+        if macs and not op.calls
+    )
+    return tuple(heapq.nlargest(_COSTLIEST, candidates, key=lambda candidate: candidate.macs))

@@ -1,0 +1,59 @@
+"""What an app feeds the model and gets back."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from model_analyzer.graph import Tensor
+from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph
+
+
+class Port(NamedTuple):
+    position: int | None  # in the subgraph's own order; None if only the signature lists the tensor
+    name: str | None  # in the signature
+    tensor: Tensor  # with its inferred shape
+    bytes: int | None
+    unknown_reason: str | None  # why `bytes` is None
+
+
+class Entry(NamedTuple):
+    signature: str | None
+    subgraph: int
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+
+
+def describe_interface(shaped: ShapedModel) -> tuple[Entry, ...]:
+    """An entry for each signature, led by subgraph 0 if no signature names it."""
+    signatures = shaped.model.signatures
+    entries = [(s.key, s.subgraph, s.inputs, s.outputs) for s in signatures]
+    bare = [] if any(signature.subgraph == 0 for signature in signatures) else [(None, 0, (), ())]
+    return tuple(
+        Entry(
+            key,
+            index,
+            _ports(shaped.subgraphs[index], shaped.subgraphs[index].graph.inputs, inputs),
+            _ports(shaped.subgraphs[index], shaped.subgraphs[index].graph.outputs, outputs),
+        )
+        for key, index, inputs, outputs in (*bare, *entries)
+    )
+
+
+def _ports(subgraph: ShapedSubgraph, tensors: Iterable[Tensor], names: Iterable[tuple[str, int]]) -> tuple[Port, ...]:
+    waiting: dict[int, list[str]] = {}
+    for name, index in names:
+        waiting.setdefault(index, []).append(name)
+    ports = [
+        _port(subgraph, position, waiting[tensor.index].pop(0) if waiting.get(tensor.index) else None, tensor)
+        for position, tensor in enumerate(tensors)
+    ]
+    positions = {port.tensor.index: port.position for port in reversed(ports)}
+    for index, further_names in waiting.items():
+        ports += [_port(subgraph, positions.get(index), name, subgraph.graph.tensors[index]) for name in further_names]
+    return tuple(ports)
+
+
+def _port(subgraph: ShapedSubgraph, position: int | None, name: str | None, tensor: Tensor) -> Port:
+    if cause := subgraph.unknown.get(tensor.index):
+        return Port(position, name, tensor, None, cause.reason)
+    size = tensor.nbytes
+    return Port(position, name, tensor, size, "its type or shape has no fixed size" if size is None else None)
