@@ -1,0 +1,177 @@
+"""Every rule id: what follows from breaking it, what it means and what to do. Ids are public and never reused."""
+
+from typing import NamedTuple
+
+
+class Effect(NamedTuple):
+    words: str
+    severity: str
+    rank: int  # among causes
+    stops_loading: bool = False
+    changes_placement: bool = False
+    depends_on_backend: bool = False
+
+
+NO_LOAD = Effect("the model does not load", "error", 0, stops_loading=True)
+NO_START = Effect("the op is accepted, then the delegate fails to start", "error", 1, stops_loading=True)
+BAD_SHADER = Effect("the driver rejects a shader", "error", 1, stops_loading=True, depends_on_backend=True)
+WRONG = Effect("the model loads and computes wrong numbers", "error", 2, depends_on_backend=True)
+UNKNOWN = Effect("the outcome is unknown", "warning", 3)
+REFUSED = Effect("the op runs on the CPU", "warning", 4, changes_placement=True)
+STRANDED = Effect("the op is accepted but runs on the CPU", "warning", 5, changes_placement=True)
+RISK = Effect("results are at risk", "warning", 6, depends_on_backend=True)
+NO_OPENGL = Effect("the delegate fails on phones without OpenCL", "warning", 7, depends_on_backend=True)
+FOLLOWS = Effect("the op follows the others to the CPU", "note", 8, changes_placement=True)
+HARMLESS = Effect("nothing changes", "note", 9)
+
+
+class Rule(NamedTuple):
+    effect: Effect
+    summary: str
+    fix: str
+
+
+_REEXPORT = "Export the model again with a current converter."
+_FIXED_SHAPES = (
+    "Export with fixed input shapes: keras.Input(batch_size=1), a tf.TensorSpec without None, or no dynamic_shapes"
+    " in PyTorch."
+)
+_CONSTANT = "Pass a Python number, a list or a stored weight, so that the converter writes a constant."
+
+CATALOG = {
+    # Loading
+    "invalid-model": Rule(NO_LOAD, "LiteRT refuses the model even on the CPU.", _REEXPORT),
+    "no-cpu-kernel": Rule(
+        NO_LOAD,
+        "LiteRT has no CPU kernel for this op or version, and needs one even for ops that run on the GPU.",
+        "Convert to TFLite builtin ops with a converter no newer than the runtime.",
+    ),
+    "dynamic-tensor": Rule(
+        NO_LOAD,
+        "One tensor that is sized while running makes the delegate fail, even with CPU fallback allowed.",
+        f"{_FIXED_SHAPES} Move steps whose size depends on data out of the model.",
+    ),
+    "variable-tensor": Rule(
+        NO_LOAD,
+        "CompiledModel refuses variable tensors, in which fused RNN ops keep their state.",
+        "Build the RNN with unroll=True, or export one step that takes and returns its state.",
+    ),
+    "variant-tensor": Rule(
+        NO_LOAD,
+        "CompiledModel refuses variant tensors, which TensorList ops use.",
+        f"Build RNNs with unroll=True and avoid tf.TensorArray. {_FIXED_SHAPES}",
+    ),
+    "flex-op": Rule(
+        NO_LOAD,
+        "A Select TF op needs the Flex delegate, which the standard runtime lacks.",
+        "Remove SELECT_TF_OPS from target_spec.supported_ops and rewrite what the converter then rejects. If the app"
+        " links the Flex delegate, say so with --registered-op.",
+    ),
+    "unregistered-op": Rule(
+        NO_LOAD,
+        "A custom op needs a CPU kernel from the app, even if the GPU implements it.",
+        "Replace it with builtin ops, or declare the app's kernel with --registered-op NAME.",
+    ),
+    "stored-shape": Rule(HARMLESS, "A stored shape differs from the one that LiteRT computes and uses.", _REEXPORT),
+    # No verdict
+    "unknown-op": Rule(UNKNOWN, "The op is newer than this tool's schema.", "Upgrade this tool."),
+    "unmeasured-op": Rule(
+        UNKNOWN,
+        "The delegate knows this op, but its conditions have not been measured.",
+        "Try the model on a device, or export it without this fused op.",
+    ),
+    "malformed-op": Rule(UNKNOWN, "The op lacks an operand that the rules need.", _REEXPORT),
+    "unknown-shape": Rule(
+        UNKNOWN,
+        "The shapes that follow a custom op cannot be inferred for another input size.",
+        "Export the model at that size, and analyze it without --input-shape.",
+    ),
+    # Refusals
+    "unsupported-op": Rule(
+        REFUSED,
+        "The delegate does not implement this op.",
+        "Express it with supported ops, or move it to the start or end of the model, where it splits nothing.",
+    ),
+    "op-version": Rule(
+        REFUSED,
+        "The op's version is newer than the delegate takes. The converter raises it for newer types, ranks or options.",
+        "Keep this op's tensors float32 or int8, with at most 4 dimensions.",
+    ),
+    "tensor-rank": Rule(
+        REFUSED,
+        "No operand may have more than 4 dimensions.",
+        "Merge axes so that no step has more than 4, for example by folding heads or windows into the batch.",
+    ),
+    "tensor-type": Rule(
+        REFUSED,
+        "The delegate does not take this element type for this op.",
+        "Compute in float32, and cast indices to int32. Quantize to int8 or fp16 rather than 16x8.",
+    ),
+    "runtime-input-count": Rule(
+        REFUSED,
+        "The op has too many or too few inputs that are computed while running.",
+        "Make weights, axes and sizes constants, and precompute ops whose inputs are all constants.",
+    ),
+    "operand-count": Rule(REFUSED, "The op has too many or too few operands.", "Split it into ops of two operands."),
+    "constant-required": Rule(
+        REFUSED,
+        "This operand must be stored in the file. A value that LiteRT folds while preparing does not count.",
+        f"{_CONSTANT} {_FIXED_SHAPES}",
+    ),
+    "runtime-required": Rule(
+        REFUSED, "This operand must not be a constant.", "Precompute the op, or make the operand a model input."
+    ),
+    "operand-rank": Rule(
+        REFUSED,
+        "The op takes this operand in certain ranks only.",
+        "Reshape to 4 dimensions before the op, and back after.",
+    ),
+    "operand-type": Rule(
+        REFUSED, "The op takes this operand in certain types only.", "Use int32 indices and float32 values."
+    ),
+    "operand-shape": Rule(
+        REFUSED,
+        "The op takes this operand in certain shapes only.",
+        "Reshape or tile the operand to the required shape.",
+    ),
+    "op-option": Rule(
+        REFUSED,
+        "The delegate does not implement this option.",
+        "Use the allowed value, and do the rest with other ops.",
+    ),
+    "broadcast": Rule(
+        REFUSED,
+        "The delegate does not implement this form of broadcasting.",
+        "Give both operands the same rank with reshape or unsqueeze; for a select, the same shape.",
+    ),
+    "identical-inputs": Rule(
+        REFUSED,
+        "Only ADD and MUL may read one tensor twice.",
+        "Simplify the expression: x - x is 0 and max(x, x) is x.",
+    ),
+    "quantization": Rule(
+        REFUSED,
+        "The delegate does not take this kind of quantization here.",
+        "Quantize activations per tensor and weights to signed int8, or keep this op in float.",
+    ),
+    "slice-bounds": Rule(
+        REFUSED,
+        "The delegate neither clamps slice bounds nor steps backwards.",
+        "Write bounds that lie inside the tensor, and use tf.reverse or torch.flip instead of a negative step.",
+    ),
+    "bool-pattern": Rule(
+        REFUSED,
+        "The classic delegate takes booleans only on their way from a comparison to one cast or select.",
+        "Cast each comparison to float32 at once, and combine masks by multiplying.",
+    ),
+    "stranded-op": Rule(
+        STRANDED,
+        "Refused ops split the graph into partitions, and only the one with most ops goes to the GPU.",
+        "Fix the refused ops that cut this one off. The classic delegate can also raise max_delegated_partitions.",
+    ),
+    "fp16-dequantize": Rule(
+        FOLLOWS,
+        "A DEQUANTIZE of fp16 weights counts as a CPU op whenever another op is refused. It is never the cause.",
+        "Nothing: fix the refused ops.",
+    ),
+}

@@ -1,0 +1,99 @@
+"""Decides, for one subgraph, which ops go to the GPU and what goes wrong there."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from model_analyzer.analysis.gpu.constraint import Constraint, Found
+from model_analyzer.analysis.gpu.findings import finding
+from model_analyzer.analysis.gpu.partition import form_groups, largest
+from model_analyzer.analysis.gpu.result import Finding, SubgraphPlacement
+from model_analyzer.analysis.gpu.table import OpRules, rules_for
+from model_analyzer.analysis.gpu.targets import Target
+from model_analyzer.analysis.gpu.view import GraphView, table_key
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Operator
+
+
+class Placed(NamedTuple):
+    view: GraphView
+    placement: SubgraphPlacement
+    findings: list[Finding]
+    stranded: list[tuple[list[int], list[int]]]  # a partition that is not kept, and the refused ops that cut it off
+
+
+def place(view: GraphView, target: Target, max_partitions: int) -> Placed:
+    table = rules_for(target.name)
+    findings: list[Finding] = []
+    accepted: dict[int, OpRules] = {}
+    for op in view.ops:
+        if op.index in view.fp16_dequantize:
+            continue
+        rules = table.get(table_key(op))
+        if rules is None:
+            findings.append(_no_rules(view, op))
+        elif broken := _broken(rules.to_accept, op, view, target):
+            findings += broken
+        else:
+            accepted[op.index] = rules
+
+    stranded = []
+    if len(accepted) + len(view.fp16_dequantize) == len(view.ops):
+        view.on_gpu.update(range(len(view.ops)))
+    else:
+        groups = form_groups(view.ops, accepted)
+        kept = largest([group for group in groups if group[0] in accepted], max_partitions)
+        view.on_gpu.update(*kept)
+        stranded = list(_stranded(view, groups, accepted))
+        findings += _left_behind(view, stranded, kept)
+
+    for index, rules in accepted.items():
+        if index in view.on_gpu:
+            findings += _broken(rules.once_placed, view.ops[index], view, target)
+    placement = SubgraphPlacement(
+        view.graph.index, tuple(sorted(view.on_gpu)), tuple(accepted), tuple(sorted(view.fp16_dequantize))
+    )
+    return Placed(view, placement, findings, stranded)
+
+
+def _broken(constraints: Iterable[Constraint], op: Operator, view: GraphView, target: Target) -> list[Finding]:
+    findings = []
+    try:
+        for constraint in constraints:
+            if found := constraint.check(op, view):
+                findings.append(finding(constraint.rule, view, op, found, constraint.requirement, target))
+    except MalformedOp as error:
+        findings.append(finding("malformed-op", view, op, Found(str(error)), "the op must have the usual operands"))
+    return findings
+
+
+def _no_rules(view: GraphView, op: Operator) -> Finding:
+    if op.is_unknown:
+        return finding("unknown-op", view, op, Found(op.type), "the op must be in the schema that this tool knows")
+    name = table_key(op).replace(":", " op ", 1)
+    return finding("unsupported-op", view, op, Found(name), "the op must be one that the delegate implements")
+
+
+def _stranded(
+    view: GraphView, groups: list[list[int]], accepted: dict[int, OpRules]
+) -> Iterator[tuple[list[int], list[int]]]:
+    """Blames the group of refused ops that borders each lost partition on the side of the first kept one."""
+    first_kept = next((at for at, group in enumerate(groups) if group[0] in view.on_gpu), 0)
+    for at, group in enumerate(groups):
+        if group[0] in accepted and group[0] not in view.on_gpu:
+            border = groups[at + 1 if at < first_kept else at - 1]
+            yield group, [index for index in border if index not in view.fp16_dequantize]
+
+
+def _left_behind(
+    view: GraphView, stranded: list[tuple[list[int], list[int]]], kept: list[list[int]]
+) -> Iterator[Finding]:
+    which = "the largest partition" if len(kept) == 1 else f"one of the {len(kept)} largest partitions"
+    for group, border in stranded:
+        cut = f", cut off by op {border[0]} ({view.ops[border[0]].name})" if border else ""
+        found = Found(f"one of {len(group)} op(s){cut}")
+        first = finding("stranded-op", view, view.ops[group[0]], found, f"an accepted op must be in {which}")
+        for index in group:
+            yield Finding(*first[:3], index, view.ops[index].name, *first[5:])
+    for index in view.fp16_dequantize:
+        requirement = "for fp16 weights to be widened on the GPU, every other op must be accepted"
+        yield finding("fp16-dequantize", view, view.ops[index], Found("refused ops"), requirement)

@@ -1,0 +1,63 @@
+"""What the GPU pass returns."""
+
+from typing import NamedTuple
+
+
+class Finding(NamedTuple):
+    rule: str
+    severity: str  # error, warning or note
+    subgraph: int
+    op: int | None
+    op_name: str | None
+    tensor: int | None
+    message: str
+    found: str | None
+    allowed: str | None
+    fix: str
+    backend: str | None  # set when it was seen on one back end only
+
+
+class Cause(NamedTuple):
+    """Findings of one rule on one kind of op.
+
+    The two figures count the ops that it refuses and the accepted ops that those strand. An op that
+    breaks several rules counts for each, so causes do not add up.
+    """
+
+    rule: str
+    op_name: str | None
+    severity: str
+    findings: tuple[Finding, ...]
+    ops_off_gpu: int
+    macs_off_gpu: int  # of the ops whose MACs are counted
+
+
+class SubgraphPlacement(NamedTuple):
+    index: int  # type: ignore[assignment]
+    gpu_ops: tuple[int, ...]  # if the model does not load: what the delegate would have claimed
+    accepted_ops: tuple[int, ...]  # one by one, before partitioning
+    fp16_dequantize_ops: tuple[int, ...]  # never checked; on the GPU only if all other ops are
+
+
+class GpuVerdict(NamedTuple):
+    target: str
+    release: str
+    outcome: str  # full, partial, none, fails or unknown
+    subgraphs: tuple[SubgraphPlacement, ...]
+    findings: tuple[Finding, ...]
+    causes: tuple[Cause, ...]
+    ops_on_gpu: int  # 0 if the model does not load
+    ops_total: int
+    macs_on_gpu: int | None
+    macs_total: int | None
+    transfer_bytes: int | None
+
+
+class RuleDoc(NamedTuple):
+    id: str
+    severity: str
+    summary: str
+    fix: str
+    applies_to: tuple[str, ...]  # lines such as "classic: ADD, SUB: the op version must be at most 2"
+    changes_placement: bool  # whether its findings say why an op runs on the CPU
+    effect: str  # what follows from breaking it, in a few words
