@@ -1,50 +1,93 @@
 """Shape inference for a whole model."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Model, Shape, Subgraph, Tensor
-from model_analyzer.shapes.inputs import resolve_input_shapes
-from model_analyzer.shapes.result import Problem, ShapedModel, ShapedSubgraph, Storage
-from model_analyzer.shapes.rule import DataDependent
-from model_analyzer.shapes.rules import output_shapes
+from model_analyzer.graph import Model, Subgraph
+from model_analyzer.shapes.calls import Argument, Returned
+from model_analyzer.shapes.inputs import entry_subgraphs, resolve_input_shapes
+from model_analyzer.shapes.loading import load_problems, model_problems
+from model_analyzer.shapes.result import Problem, ShapedModel, ShapedSubgraph
+from model_analyzer.shapes.walk import Walk
+
+_MAX_CALL_DEPTH = 64
+# Callees are walked again for each new set of shapes. Past this much work their results count as unknown.
+_WALKS_PER_SUBGRAPH = 4
+_WORK_ALLOWANCE = 50_000
 
 
 def infer_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]] | None = None) -> ShapedModel:
-    given = resolve_input_shapes(model, input_shapes or {})
-    graphs = tuple(_walk(g, {t: s for (i, t), s in given.items() if i == g.index}) for g in model.subgraphs)
-    return ShapedModel(model, graphs, any(model.subgraphs[g].tensors[t].shape != s for (g, t), s in given.items()))
+    """Raises UsageError if `input_shapes` names no input or holds no shape. Faults of the model become problems."""
+    given: dict[int, dict[int, Argument]] = {}
+    for (graph, index), shape in resolve_input_shapes(model, input_shapes or {}).items():
+        tensor = model.subgraphs[graph].tensors[index]
+        if tensor.shape != shape:
+            given.setdefault(graph, {})[index] = Argument(tensor.dtype, shape)
+    walks = _Walks(model)
+    for graph in entry_subgraphs(model):
+        walks.enter(graph, given.get(graph, {}))
+    prepared = dict(walks.latest)
+    subgraphs = []
+    for subgraph in model.subgraphs:
+        walk = prepared.get(subgraph.index)
+        shaped = (walk or walks.enter(subgraph.index, {})).result()
+        problems = [*model_problems(model)] if subgraph.index == 0 else []
+        problems += load_problems(subgraph)
+        if walk:  # LiteRT never prepares a subgraph that nothing calls.
+            problems += shaped.problems
+            problems += _unwritten_inputs(shaped)
+        subgraphs.append(shaped._replace(problems=tuple(problems)))
+    return ShapedModel(model, tuple(subgraphs), bool(given))
 
 
-def _values(tensor: Tensor) -> Sequence[Any]:
-    found = tensor.values()
-    if found is None:
-        raise DataDependent(tensor)
-    return found
-
-
-def _walk(graph: Subgraph, given: Mapping[int, Shape]) -> ShapedSubgraph:
-    tensors = [t._replace(shape=given[t.index]) if t.index in given else t for t in graph.tensors]
-    storage = [
-        Storage.CONSTANT if t.is_constant else Storage.PERSISTENT if t.is_variable else Storage.ARENA for t in tensors
-    ]
-    problems, operators = [], []
+def _unwritten_inputs(shaped: ShapedSubgraph) -> Iterator[Problem]:
+    graph = shaped.graph
+    written = {tensor.index for tensor in graph.inputs}
+    written.update([tensor.index for op in graph.operators for tensor in op.outputs if tensor])
     for op in graph.operators:
-        op = op._replace(inputs=tuple(t and tensors[t.index] for t in op.inputs))
-        try:
-            for tensor, shape in zip(op.outputs, output_shapes(op, _values) or (), strict=False):
-                if tensor:
-                    tensors[tensor.index] = tensor._replace(shape=shape)
-            if op.type in ("DEQUANTIZE", "DENSIFY") and op.input().is_constant:
-                storage[op.output().index] = Storage.PERSISTENT
-        except MalformedOp as error:
-            problems.append(Problem("invalid", op.index, None, str(error)))
-        operators.append(op._replace(outputs=tuple(t and tensors[t.index] for t in op.outputs)))
-    shaped = graph._replace(
-        tensors=tuple(tensors),
-        operators=tuple(operators),
-        inputs=tuple(tensors[t.index] for t in graph.inputs),
-        outputs=tuple(tensors[t.index] for t in graph.outputs),
-    )
-    return ShapedSubgraph(shaped, tuple(storage), {}, {}, {}, tuple(problems))
+        for position, tensor in enumerate(op.inputs):
+            if not tensor or tensor.index in written or tensor.is_constant or tensor.is_variable:
+                continue
+            unused_shape = op.type == "RESHAPE" and position == 1 and tensor.rank != 1
+            if tensor.nbytes and not unused_shape:
+                written.add(tensor.index)
+                message = f"it reads T#{tensor.index}, which has no data and which no op produces"
+                yield Problem("run-fails", op.index, tensor.index, message)
+
+
+def _work(graph: Subgraph) -> int:
+    return 1 + len(graph.operators) + len(graph.tensors)
+
+
+class _Walks:
+    def __init__(self, model: Model) -> None:
+        self.latest: dict[int, Walk] = {}  # A subgraph with several callers keeps the last one's shapes, as in LiteRT.
+        self._graphs = model.subgraphs
+        self._done: dict[tuple[int, tuple[Argument, ...], bool], tuple[Walk, Returned]] = {}
+        self._active: list[int] = []
+        self._resized = False
+        self._budget = _WALKS_PER_SUBGRAPH * sum(map(_work, model.subgraphs)) + _WORK_ALLOWANCE
+
+    def enter(self, index: int, arguments: Mapping[int, Argument]) -> Walk:
+        self._resized = bool(arguments)
+        return self._walk(index, arguments)
+
+    def _walk(self, index: int, arguments: Mapping[int, Argument]) -> Walk:
+        self._active.append(index)
+        walk = self.latest[index] = Walk(self._graphs[index], self._graphs, arguments, self._call, self._resized)
+        self._active.pop()
+        return walk
+
+    def _call(self, index: int, arguments: tuple[Argument, ...]) -> Returned:
+        if index in self._active:
+            raise MalformedOp(f"Subgraph#{index} calls itself")
+        graph, key = self._graphs[index], (index, arguments, self._resized)
+        if key not in self._done:
+            self._budget -= _work(graph)
+            if self._budget < 0 or len(self._active) > _MAX_CALL_DEPTH:
+                results = tuple(Argument(tensor.dtype, None) for tensor in graph.outputs)
+                return Returned(results, "its calls are too many or too deep to follow")
+            walk = self._walk(index, {t.index: argument for t, argument in zip(graph.inputs, arguments, strict=True)})
+            self._done[key] = walk, walk.returned()
+        self.latest[index], returned = self._done[key]
+        return returned

@@ -26,7 +26,8 @@ class Cause(NamedTuple):
 
 class Problem(NamedTuple):
     # invalid: LiteRT refuses the model even on the CPU. no-kernel: it has no kernel for this builtin op or
-    # version. stored-shape: the file contradicts inference, which is harmless to LiteRT.
+    # version. stored-shape: the file contradicts inference, which is harmless to LiteRT. run-fails: as
+    # invalid, but behind a dynamic tensor, so the model loads and invoke() fails.
     kind: str
     op: int | None
     tensor: int | None
@@ -40,6 +41,9 @@ class ShapedSubgraph(NamedTuple):
     dynamic: Mapping[int, Cause]  # tensors whose storage is DYNAMIC
     values: Mapping[int, tuple[int, ...]]  # small integer tensors that follow from constants and shapes, flat
     problems: tuple[Problem, ...]
+    # What makes LiteRT treat the subgraph as dynamic: the first op with a dynamic output, else a dynamic
+    # graph output. Dynamic inputs and kernel scratch do not count.
+    first_dynamic: Cause | None = None
 
 
 class ShapedModel(NamedTuple):

@@ -1,5 +1,6 @@
 """What a shape rule is, and the checks that rules share."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ class DataDependent(Exception):
     def __init__(self, tensor: Tensor) -> None:
         super().__init__(f"its size depends on the values of T#{tensor.index}")
         self.tensor = tensor
+        self.known: dict[int, Shape] = {}  # by position, the outputs whose shapes do not
 
 
 Values = Callable[[Tensor], Sequence[Any]]  # a tensor's values, flat; raises DataDependent
@@ -102,3 +104,13 @@ def broadcast(a: Shape, b: Shape) -> Shape:
             raise MalformedOp(f"shapes {list(a)} and {list(b)} do not broadcast")
         result.append(y if x == 1 else x)
     return tuple(result)
+
+
+def sizes(op: Operator, position: int, values: Values) -> Shape:
+    """A shape that an input holds as a vector."""
+    ranked(op, position, 1)
+    return integers(op, position, values)
+
+
+def to_float32(number: float) -> float:
+    return array("f", (number,))[0]

@@ -4,9 +4,37 @@ from model_analyzer import limits
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape
 from model_analyzer.shapes.rule import CUSTOM_RULES, MANY, RULES, Rule, Values
-from model_analyzer.shapes.rules import elementwise, layers
+from model_analyzer.shapes.rules import (
+    custom,
+    elementwise,
+    generators,
+    indexing,
+    joining,
+    layers,
+    layout,
+    recurrent,
+    reductions,
+    resources,
+    spatial,
+    stablehlo,
+)
 
-__all__ = ["elementwise", "layers", "output_shapes", "rule_for"]
+__all__ = [
+    "custom",
+    "elementwise",
+    "generators",
+    "indexing",
+    "joining",
+    "layers",
+    "layout",
+    "output_shapes",
+    "recurrent",
+    "reductions",
+    "resources",
+    "rule_for",
+    "spatial",
+    "stablehlo",
+]
 
 
 def rule_for(op: Operator) -> Rule | None:
@@ -14,7 +42,8 @@ def rule_for(op: Operator) -> Rule | None:
 
 
 def output_shapes(op: Operator, values: Values) -> list[Shape] | None:
-    """The shapes of an op's outputs, from those that its inputs carry. None if no rule covers the op.
+    """The shapes of an op's outputs, from those that its inputs carry. None if no rule covers the op,
+    as for those that call subgraphs.
 
     `values` is asked only for inputs whose values decide a size. Raises MalformedOp if LiteRT refuses the op.
     """

@@ -1,14 +1,69 @@
 """Ops whose output has the shape of their input, or of their inputs broadcast together."""
 
 from model_analyzer.graph import Operator, Shape
-from model_analyzer.shapes.rule import Values, broadcast, rule
+from model_analyzer.shapes.rule import MANY, Values, broadcast, ranked, require, rule, same
 
 
-@rule("ABS RELU RELU6 LOGISTIC TANH HARD_SWISH QUANTIZE DEQUANTIZE CAST SOFTMAX", inputs=1)
+@rule("ABS CEIL COS EXP FLOOR LOG LOGICAL_NOT NEG ROUND RSQRT SIGN SIN SQRT SQUARE", inputs=1)
+@rule("ELU GELU HARD_SWISH LEAKY_RELU LOGISTIC LOG_SOFTMAX RELU RELU6 RELU_0_TO_1 RELU_N1_TO_1 TANH", inputs=1)
+@rule("BUCKETIZE CAST COMPLEX_ABS DEQUANTIZE FAKE_QUANT IMAG QUANTIZE REAL ZEROS_LIKE", inputs=1)
 def unary(op: Operator, values: Values) -> Shape:
     return op.input().shape
 
 
-@rule("ADD SUB MUL DIV MAXIMUM MINIMUM PRELU", inputs=2)
+@rule("L2_NORMALIZATION SOFTMAX", inputs=1)
+def along_last_axis(op: Operator, values: Values) -> Shape:
+    return ranked(op, 0, 1, MANY)
+
+
+@rule("LOCAL_RESPONSE_NORMALIZATION", inputs=1)
+def along_channels(op: Operator, values: Values) -> Shape:
+    return ranked(op, 0, 4)
+
+
+@rule("DENSIFY", inputs=1)
+def densify(op: Operator, values: Values) -> Shape:
+    require(op.input().is_constant and op.input().sparsity, "its input must be a sparse constant")
+    return op.input().shape
+
+
+@rule("ADD DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM MUL POW SQUARED_DIFFERENCE SUB", inputs=2)
+@rule("EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL", inputs=2)
+@rule("BITWISE_XOR LOGICAL_AND LOGICAL_OR RIGHT_SHIFT", inputs=2)
 def binary(op: Operator, values: Values) -> Shape:
     return broadcast(op.input(0).shape, op.input(1).shape)
+
+
+@rule("ATAN2", inputs=2)
+def atan2(op: Operator, values: Values) -> Shape:
+    same("the rank of input 1", op.input(1).rank, op.input(0).rank)
+    return op.input(0).shape
+
+
+@rule("ADD_N", inputs=(2, MANY))
+@rule("STABLEHLO_ADD STABLEHLO_AND STABLEHLO_MAXIMUM STABLEHLO_MINIMUM", inputs=2)
+@rule("STABLEHLO_MULTIPLY STABLEHLO_SHIFT_LEFT", inputs=2)
+def equal_shapes(op: Operator, values: Values) -> Shape:
+    shape = op.input(0).shape
+    for position in range(1, len(op.inputs)):
+        same(f"the shape of input {position}", op.input(position).shape, shape)
+    return shape
+
+
+@rule("PRELU", inputs=2)
+def prelu(op: Operator, values: Values) -> Shape:
+    shape = op.input(0).shape
+    same("the input broadcast with alpha", broadcast(shape, op.input(1).shape), shape)
+    return shape
+
+
+@rule("SELECT SELECT_V2", inputs=3)
+def select(op: Operator, values: Values) -> Shape:
+    condition, x, y = op.input(0), op.input(1), op.input(2)
+    if condition.elements == x.elements == y.elements == op.output().elements == 1:
+        return op.output().shape  # LiteRT keeps whichever rank the file gives a single value.
+    if op.type == "SELECT_V2":
+        return broadcast(broadcast(condition.shape, x.shape), y.shape)
+    same("the shape of input 2", y.shape, x.shape)
+    require(condition.shape in (x.shape, x.shape[:1], ()), "the condition must match the values or their first axis")
+    return x.shape

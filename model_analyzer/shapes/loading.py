@@ -1,0 +1,75 @@
+"""What LiteRT refuses while it reads the file, before any kernel is asked."""
+
+import math
+from collections.abc import Iterator
+
+from model_analyzer.graph import Model, Quantization, Shape, Subgraph, Tensor
+from model_analyzer.graph.dtypes import BITS
+from model_analyzer.shapes.kernels import missing_kernel
+from model_analyzer.shapes.result import Problem
+from model_analyzer.shapes.storage import HEAP_TYPES
+
+_SCHEMA_VERSION = 3
+
+
+def model_problems(model: Model) -> Iterator[Problem]:
+    """Those that belong to no subgraph."""
+    if model.schema_version != _SCHEMA_VERSION:
+        message = f"the schema version is {model.schema_version}, and LiteRT reads only {_SCHEMA_VERSION}"
+        yield Problem("invalid", None, None, message)
+    missing = {(op_type, version): missing_kernel(op_type, version) for op_type, _, version in model.opcodes}
+    if any(missing.values()):
+        used = {(op.type, op.version) for graph in model.subgraphs for op in graph.operators}
+        for opcode, reason in missing.items():
+            if reason and opcode not in used:
+                yield Problem("no-kernel", None, None, f"{reason}; no op uses it, but the file lists it")
+
+
+def load_problems(graph: Subgraph) -> Iterator[Problem]:
+    for tensor in graph.tensors:
+        if reason := _tensor_fault(tensor):
+            yield Problem("invalid", None, tensor.index, f"T#{tensor.index} {reason}")
+    for op in graph.operators:
+        if reason := missing_kernel(op.type, op.version):
+            yield Problem("no-kernel", op.index, None, reason)
+        elif op.options.table and op.custom_code is None:  # LiteRT checks only ops that have parameters.
+            read = {tensor.index for tensor in op.inputs if tensor}
+            for tensor in op.outputs:
+                if tensor and tensor.index in read:
+                    yield Problem("invalid", op.index, tensor.index, f"T#{tensor.index} is both its input and output")
+
+
+def _tensor_fault(tensor: Tensor) -> str | None:
+    shape, bits = tensor.shape, BITS.get(tensor.dtype)
+    if bits is None:
+        if tensor.dtype not in HEAP_TYPES:
+            return f"has the type {tensor.dtype}, which LiteRT does not know"
+        if tensor.is_variable:
+            return f"is a variable, which a {tensor.dtype} tensor cannot be"
+    elif shape and min(shape) < 0:
+        return f"has the impossible shape {list(shape)}"
+    if tensor.data is not None:
+        if tensor.is_variable or tensor.external:
+            return f"has data in the file, although it is {'a variable' if tensor.is_variable else 'external'}"
+        if bits and not tensor.sparsity and len(tensor.data) * 8 < math.prod(shape) * bits:
+            return f"has {len(tensor.data):,} bytes of data, and its shape needs {tensor.nbytes:,}"
+    return _quantization_fault(tensor.quantization, shape) if tensor.quantization else None
+
+
+def _quantization_fault(quantization: Quantization, shape: Shape) -> str | None:
+    if blocks := quantization.blocks:
+        if quantization.scheme != "multi-axis":
+            return None
+        if blocks.block_size < 0 or not blocks.axes or min(blocks.axes) < 0 or 0 < len(shape) <= max(blocks.axes):
+            return f"is quantized in blocks of {blocks.block_size} along axes {list(blocks.axes[:8])}, which it lacks"
+        return None
+    scales, axis = len(quantization.scales), quantization.axis
+    if not scales:
+        return None
+    if len(quantization.zero_points) != scales:
+        return f"has {scales} scale(s) but {len(quantization.zero_points)} zero point(s)"
+    if axis < 0 or 0 < len(shape) <= axis:
+        return f"is quantized along axis {axis}, but has rank {len(shape)}"
+    if scales != 1 and shape and scales != shape[axis]:
+        return f"has {scales} scales for {shape[axis]} channels"
+    return None

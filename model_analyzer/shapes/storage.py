@@ -1,0 +1,124 @@
+"""How each kernel's Prepare leaves its outputs: folded, persistent, dynamic or in the arena."""
+
+from collections.abc import Callable, Sequence
+
+from model_analyzer.graph import Operator, Tensor
+from model_analyzer.shapes.result import Storage
+from model_analyzer.shapes.rules.reductions import REDUCERS
+
+HEAP_TYPES = frozenset(("STRING", "RESOURCE", "VARIANT"))
+_READY = (Storage.CONSTANT, Storage.FOLDED)  # values that a kernel can read while preparing
+_LARGEST_FOLDED_PRODUCT = 8
+
+# The outputs are dynamic unless these inputs are ready.
+_SIZED_BY = {
+    op: positions
+    for positions, ops in {
+        (0,): "CONV_3D_TRANSPOSE FILL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM SPLIT WHERE",
+        (1,): f"{REDUCERS} ARG_MAX ARG_MIN BROADCAST_TO EXPAND_DIMS MIRROR_PAD ONE_HOT PAD PADV2 RESHAPE "
+        "RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR RFFT2D SPARSE_TO_DENSE TILE TOPK_V2 TRANSPOSE",
+        (2,): "NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 SCATTER_ND",
+        (0, 1): "MULTINOMIAL SEGMENT_SUM",
+        (1, 2): "BATCH_TO_SPACE_ND SLICE SPACE_TO_BATCH_ND SPLIT_V "
+        "UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_SUM",
+        (0, 1, 2): "RANGE",
+        (1, 2, 3): "STRIDED_SLICE",
+    }.items()
+    for op in ops.split()
+}
+_SIZED_BY_CONSTANT = {"TRANSPOSE_CONV": 0, "DILATE": 1}  # For these a folded input is not enough.
+_FOLDS_READY_INPUTS = frozenset(
+    ("BROADCAST_ARGS", "CONCATENATION", "GATHER", "MUL", "RANGE", "REDUCE_PROD", "RESHAPE", "STRIDED_SLICE", "TILE")
+)
+_ALWAYS = {
+    "SHAPE": Storage.FOLDED,
+    "RANK": Storage.FOLDED,
+    "DENSIFY": Storage.PERSISTENT,
+    "VAR_HANDLE": Storage.PERSISTENT,
+}
+
+
+def initial_storage(tensor: Tensor) -> Storage:
+    if tensor.data is not None or tensor.external is not None:
+        return Storage.CONSTANT
+    if tensor.dtype in HEAP_TYPES:
+        return Storage.DYNAMIC
+    return Storage.PERSISTENT if tensor.is_variable else Storage.ARENA
+
+
+def has_free_dimension(tensor: Tensor) -> bool:
+    return tensor.shape_signature is not None and -1 in tensor.shape_signature and not tensor.is_constant
+
+
+def keeps_stored_shape(op: Operator) -> bool:
+    """SLICE does not resize an output that the file gives a fixed shape, whatever its inputs are."""
+    output = op.outputs[0] if op.type == "SLICE" and len(op.outputs) == 1 else None
+    return output is not None and bool(output.shape) and not has_free_dimension(output)
+
+
+def _free_input(op: Operator, storage: Sequence[Storage]) -> str | None:
+    return f"its input T#{op.input().index} has a free dimension" if has_free_dimension(op.input()) else None
+
+
+def _scalar_input(op: Operator, storage: Sequence[Storage]) -> str | None:
+    return None if op.input().shape else "its input is a scalar"
+
+
+def _dynamic_input(op: Operator, storage: Sequence[Storage]) -> str | None:
+    return f"its input T#{op.input().index} is dynamic" if storage[op.input().index] is Storage.DYNAMIC else None
+
+
+def _scalar_output(op: Operator, storage: Sequence[Storage]) -> str | None:
+    return None if op.output().shape else "the file gives its output no dimensions"
+
+
+def _always(op: Operator, storage: Sequence[Storage]) -> str | None:
+    return "it always sizes its output while running"
+
+
+_ALSO_DYNAMIC: dict[str, Callable[[Operator, Sequence[Storage]], str | None]] = {
+    **dict.fromkeys(("SLICE", "TOPK_V2"), _free_input),
+    **dict.fromkeys(("PAD", "PADV2"), _scalar_input),
+    **{op: _dynamic_input for op in _SIZED_BY if op.startswith("UNSORTED_SEGMENT")},
+    **dict.fromkeys(("EMBEDDING_LOOKUP_SPARSE", "UNIQUE"), _always),
+    "READ_VARIABLE": _scalar_output,
+}
+
+# Every other op leaves its outputs as the file has them.
+SETS_STORAGE = frozenset(
+    (*_SIZED_BY, *_SIZED_BY_CONSTANT, *_FOLDS_READY_INPUTS, *_ALWAYS, *_ALSO_DYNAMIC, "DEQUANTIZE")
+)
+
+
+def dynamic_reason(op: Operator, storage: Sequence[Storage]) -> str | None:
+    """Why the op leaves the sizing of `dynamic_outputs` to invoke(), if it does."""
+    if keeps_stored_shape(op):
+        return None
+    positions = (3,) if op.type == "STRIDED_SLICE" and op.options.offset else _SIZED_BY.get(op.type, ())
+    for position in positions:
+        tensor = op.optional_input(position)
+        if tensor and storage[tensor.index] not in _READY:
+            return f"its output size comes from T#{tensor.index}, which has no value until the model runs"
+    if op.type in _SIZED_BY_CONSTANT and not (tensor := op.input(_SIZED_BY_CONSTANT[op.type])).is_constant:
+        return f"its output size comes from T#{tensor.index}, which is not a constant"
+    other = _ALSO_DYNAMIC.get(op.type)
+    return other(op, storage) if other else None
+
+
+def dynamic_outputs(op: Operator) -> Sequence[Tensor | None]:
+    # UNIQUE's indices and the count of selected boxes have a fixed size.
+    return op.outputs[:-1] if op.type == "UNIQUE" or op.type.startswith("NON_MAX_SUPPRESSION") else op.outputs
+
+
+def static_storage(op: Operator, storage: Sequence[Storage]) -> Storage | None:
+    """Where a statically sized output goes, if not where the file puts it. The op's outputs carry their shapes."""
+    if op.type in _FOLDS_READY_INPUTS:
+        for tensor in op.inputs:
+            if tensor is None or storage[tensor.index] not in _READY:
+                return None
+        if op.type == "REDUCE_PROD" and op.output().elements > _LARGEST_FOLDED_PRODUCT:
+            return None
+        return None if op.type == "RESHAPE" and op.output().dtype == "STRING" else Storage.FOLDED
+    if op.type == "DEQUANTIZE":
+        return Storage.PERSISTENT if op.input().is_constant else None
+    return _ALWAYS.get(op.type)

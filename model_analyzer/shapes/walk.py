@@ -1,0 +1,285 @@
+"""Prepares the ops of one subgraph in order, as LiteRT does."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from model_analyzer import limits
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
+from model_analyzer.shapes import storage as kernel_storage
+from model_analyzer.shapes.calls import CALLING_OPS, Argument, Call, Returned, infer_call
+from model_analyzer.shapes.folding import FOLDS, INTEGER_TYPES, READS_NO_VALUES, fold, is_tracked
+from model_analyzer.shapes.independent import independent_shapes
+from model_analyzer.shapes.operands import check_operands, output_type
+from model_analyzer.shapes.result import Cause, Problem, ShapedSubgraph, Storage
+from model_analyzer.shapes.rule import MANY, DataDependent
+from model_analyzer.shapes.rules import output_shapes, rule_for
+from model_analyzer.shapes.stored import contradiction, trusted_after_unknown, why_untrusted
+
+_MAX_READ_VALUES = 4096  # of a constant that decides a size, such as a mask for WHERE
+
+
+class Walk:
+    """`arguments` replace what the file says about inputs, by tensor index."""
+
+    def __init__(
+        self, graph: Subgraph, graphs: Sequence[Subgraph], arguments: Mapping[int, Argument], call: Call, resized: bool
+    ) -> None:
+        self._graph, self._graphs, self._call = graph, graphs, call
+        self._tensors = list(graph.tensors)
+        self._storage = list(map(kernel_storage.initial_storage, graph.tensors))
+        self._changed: set[int] = set()
+        self._unknown: dict[int, Cause] = {}
+        self._values: dict[int, tuple[Any, ...]] = {}
+        self._constants: dict[int, tuple[Any, ...] | None] = {}
+        self._from_unknown: dict[int, Cause] = {}  # tensors that hold, or derive from, the shape of an unknown one
+        self._problems: list[Problem] = []
+        self._dynamic = {
+            tensor.index: Cause(None, f"{tensor.dtype} tensors have no fixed size")
+            for tensor, storage in zip(graph.tensors, self._storage, strict=True)
+            if storage is Storage.DYNAMIC
+        }
+        self._first_dynamic: Cause | None = None
+        self._guessing = False  # An op without a rule may have left a wrong shape, so a mismatch proves nothing.
+        dynamic_output = next((self._dynamic[t.index] for t in graph.outputs if t.index in self._dynamic), None)
+        for index, argument in arguments.items():
+            if not self._tensors[index].is_constant:
+                self._receive(self._tensors[index], argument, Cause(None, "the caller passes it a size that varies"))
+        self._resized = resized
+        self._compare_stored = not resized and not self._changed
+        for op in graph.operators:
+            self._prepare(op)
+        self._first_dynamic = self._first_dynamic or dynamic_output
+
+    def result(self) -> ShapedSubgraph:
+        graph, values = self._graph, {}
+        for tensor in self._tensors:
+            if tensor.dtype in INTEGER_TYPES and not tensor.quantization and (known := self._small(tensor)) is not None:
+                values[tensor.index] = known
+        if self._changed:
+            graph = graph._replace(
+                tensors=tuple(self._tensors),
+                operators=tuple(map(self._current, graph.operators)),
+                inputs=tuple(self._tensors[tensor.index] for tensor in graph.inputs),
+                outputs=tuple(self._tensors[tensor.index] for tensor in graph.outputs),
+            )
+        storage, problems = tuple(self._storage), tuple(self._problems)
+        return ShapedSubgraph(graph, storage, self._unknown, self._dynamic, values, problems, self._first_dynamic)
+
+    def returned(self) -> Returned:
+        dynamic = f"Subgraph#{self._graph.index} has dynamic tensors" if self._first_dynamic else None
+        failed = any(problem.kind == "invalid" for problem in self._problems)
+        return Returned(tuple(map(self._argument, self._graph.outputs)), dynamic, failed)
+
+    def _current(self, op: Operator) -> Operator:
+        changed, tensors = self._changed, self._tensors
+        for tensor in op.inputs + op.outputs:
+            if tensor and tensor.index in changed:
+                inputs = tuple([tensor and tensors[tensor.index] for tensor in op.inputs])
+                outputs = tuple([tensor and tensors[tensor.index] for tensor in op.outputs])
+                return Operator(op.index, op.type, inputs, outputs, *op[4:])
+        return op
+
+    def _prepare(self, op: Operator) -> None:
+        if self._changed:
+            op = self._current(op)
+        try:
+            if op.type in CALLING_OPS:
+                self._prepare_call(op)
+            elif rule_for(op):
+                self._prepare_kernel(op)
+            else:
+                self._prepare_opaque(op)
+        except MalformedOp as error:
+            self._refuse(op, error)
+            self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
+        if self._dynamic:
+            for tensor in op.outputs:
+                if tensor and (cause := self._dynamic.get(tensor.index)):
+                    cause = self._dynamic[tensor.index] = cause._replace(op=op.index) if cause.op is None else cause
+                    self._first_dynamic = self._first_dynamic or cause
+
+    def _refuse(self, op: Operator, error: MalformedOp, *, deferred: bool = False) -> None:
+        if not self._guessing and not (self._problems and self._problems[-1][1:3] == (op.index, None)):
+            kind = "run-fails" if deferred or self._first_dynamic else "invalid"
+            self._problems.append(Problem(kind, op.index, None, str(error)))
+
+    def _prepare_kernel(self, op: Operator) -> None:
+        sets_storage = op.type in kernel_storage.SETS_STORAGE
+        reason = kernel_storage.dynamic_reason(op, self._storage) if sets_storage else None
+        if reason:
+            self._make_dynamic(op, kernel_storage.dynamic_outputs(op), reason)
+        if (dtype := output_type(op)) and dtype != op.output().dtype:
+            self._replace(op.output()._replace(dtype=dtype))
+            op = self._current(op)
+        try:
+            check_operands(op)
+        except MalformedOp as error:  # The sizes still follow, and other runtimes may take the op.
+            self._refuse(op, error)
+        if kernel_storage.keeps_stored_shape(op):
+            self._check_kept_shape(op)
+        elif self._unknown and (root := self._unknown_input(op)):
+            self._size_after_unknown(op, root)
+        else:
+            self._size(op, deferred=bool(reason))
+        if sets_storage or op.type in FOLDS:
+            op = self._current(op) if self._changed else op
+            if sets_storage and not reason and (storage := kernel_storage.static_storage(op, self._storage)):
+                self._store(op.output(), storage)
+            if op.type in FOLDS:
+                self._fold(op)
+
+    def _size(self, op: Operator, *, deferred: bool) -> None:
+        try:
+            shapes = output_shapes(op, self._read) or ()
+        except DataDependent as dependent:
+            index = dependent.tensor.index
+            cause = self._unknown.get(index) or self._from_unknown.get(index) or Cause(op.index, str(dependent))
+            for position, tensor in enumerate(op.outputs):
+                if tensor and position in dependent.known:
+                    self._resize(op, tensor, dependent.known[position])
+                else:
+                    self._forget((tensor,), cause)
+        except MalformedOp as error:
+            self._refuse(op, error, deferred=deferred)
+            self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
+        else:
+            for position, shape in enumerate(shapes):
+                tensor = op.output(position)
+                if tensor.shape != shape or tensor.data is not None:
+                    self._resize(op, tensor, shape)
+
+    def _check_kept_shape(self, op: Operator) -> None:
+        try:
+            shapes = None if self._unknown_input(op) else output_shapes(op, self._read)
+        except DataDependent:
+            return
+        except MalformedOp as error:
+            self._refuse(op, error, deferred=True)
+            return
+        if shapes and shapes[0] != (kept := op.output()).shape:
+            error_text = (
+                f"it takes {list(shapes[0])}, but LiteRT keeps the fixed shape {list(kept.shape)} of its output"
+            )
+            self._problems.append(Problem("run-fails", op.index, kept.index, error_text))
+
+    def _size_after_unknown(self, op: Operator, root: Cause) -> None:
+        try:
+            shapes = independent_shapes(op, self._read) or []
+        except (DataDependent, MalformedOp):
+            shapes = []
+        vague = [tensor for tensor in op.present_inputs if tensor.index in self._unknown]
+        for position, tensor in enumerate(op.outputs):
+            shape = shapes[position] if position < len(shapes) else None
+            if tensor and shape is not None and len(shape) <= limits.MAX_RANK and all(0 <= n < MANY for n in shape):
+                self._resize(op, tensor, shape)
+            elif tensor and (self._resized or not trusted_after_unknown(tensor, vague)):
+                self._forget((tensor,), root)
+
+    def _prepare_call(self, op: Operator) -> None:
+        arguments = tuple(self._argument(op.input(position)) for position in range(len(op.inputs)))
+        returned = infer_call(op, arguments, self._graphs, self._call)
+        cause = self._unknown_input(op) or Cause(op.index, "its size depends on what happens in a called subgraph")
+        for tensor, result in zip(op.outputs, returned.results, strict=True):
+            if tensor and not tensor.is_constant:
+                self._receive(tensor, result._replace(dtype=tensor.dtype), cause)
+        if returned.dynamic:
+            self._make_dynamic(op, op.outputs, returned.dynamic)
+
+    def _prepare_opaque(self, op: Operator) -> None:
+        root = self._unknown_input(op)
+        resized = any(tensor.shape != self._graph.tensors[tensor.index].shape for tensor in op.present_inputs)
+        for tensor in op.present_outputs:
+            if reason := why_untrusted(op, tensor):
+                self._forget((tensor,), root or Cause(op.index, reason))
+                self._make_dynamic(op, (tensor,), reason)
+            elif root or resized:
+                self._forget((tensor,), root or Cause(op.index, f"how {op.name} sizes its outputs is not known"))
+            elif not tensor.shape and not tensor.has_rank:
+                self._guessing = True
+
+    def _fold(self, op: Operator) -> None:
+        if op.type in READS_NO_VALUES:
+            if root := self._unknown_input(op):
+                self._from_unknown[op.output().index] = root
+                return
+        else:
+            if self._from_unknown:
+                roots = (self._from_unknown.get(tensor.index) for tensor in op.present_inputs)
+                if root := next(filter(None, roots), None):
+                    self._from_unknown.update((tensor.index, root) for tensor in op.present_outputs)
+            for tensor in op.inputs:
+                if tensor and self._small(tensor) is None:
+                    return
+        outputs = op.present_outputs
+        if all(is_tracked(tensor) and tensor.index not in self._unknown for tensor in outputs):
+            self._values.update(zip((tensor.index for tensor in outputs), fold(op, self._read) or (), strict=False))
+
+    def _small(self, tensor: Tensor) -> tuple[Any, ...] | None:
+        if tensor.data is None:
+            return self._values.get(tensor.index)
+        return self._constant(tensor) if is_tracked(tensor) else None
+
+    def _constant(self, tensor: Tensor) -> tuple[Any, ...] | None:
+        if tensor.index not in self._constants:
+            self._constants[tensor.index] = tensor.values() if tensor.elements <= _MAX_READ_VALUES else None
+        return self._constants[tensor.index]
+
+    def _read(self, tensor: Tensor) -> tuple[Any, ...]:
+        known = self._values.get(tensor.index) if tensor.data is None else self._constant(tensor)
+        if known is None or len(known) != tensor.elements:
+            raise DataDependent(tensor)
+        return known
+
+    def _unknown_input(self, op: Operator) -> Cause | None:
+        for tensor in op.inputs:
+            if tensor and tensor.index in self._unknown:
+                return self._unknown[tensor.index]
+        return None
+
+    def _argument(self, tensor: Tensor) -> Argument:
+        tensor = self._tensors[tensor.index]
+        if tensor.index in self._unknown:
+            return Argument(tensor.dtype, None)
+        # Float values would tell calls apart that differ only in their weights.
+        return Argument(tensor.dtype, tensor.shape, None if tensor.dtype == "FLOAT32" else self._small(tensor))
+
+    def _receive(self, tensor: Tensor, argument: Argument, cause: Cause) -> None:
+        shape = tensor.shape if argument.shape is None else argument.shape
+        if (argument.dtype, shape) != (tensor.dtype, tensor.shape):
+            self._replace(tensor._replace(dtype=argument.dtype, shape=shape))
+        if argument.shape is None:
+            self._forget((tensor,), cause)
+        elif argument.values is not None:
+            self._values[tensor.index] = argument.values
+
+    def _resize(self, op: Operator, tensor: Tensor, shape: Shape) -> None:
+        if tensor.is_constant:
+            if self._storage[tensor.index] is Storage.CONSTANT:
+                self._refuse(op, MalformedOp(f"its output T#{tensor.index} is a constant"))
+        elif tensor.shape != shape:
+            if self._compare_stored and (message := contradiction(tensor, shape)):
+                self._problems.append(Problem("stored-shape", op.index, tensor.index, message))
+            self._replace(tensor._replace(shape=shape))
+
+    def _replace(self, tensor: Tensor) -> None:
+        self._tensors[tensor.index] = tensor
+        self._changed.add(tensor.index)
+        self._values.pop(tensor.index, None)
+
+    def _forget(self, tensors: Sequence[Tensor | None], cause: Cause) -> None:
+        for tensor in tensors:
+            if tensor and not tensor.is_constant:
+                self._unknown.setdefault(tensor.index, cause)
+                self._values.pop(tensor.index, None)
+
+    def _store(self, tensor: Tensor, storage: Storage) -> None:
+        if not tensor.is_constant:
+            self._storage[tensor.index] = storage
+            self._dynamic.pop(tensor.index, None)
+
+    def _make_dynamic(self, op: Operator, tensors: Sequence[Tensor | None], reason: str) -> None:
+        for tensor in tensors:
+            if tensor and not tensor.is_constant:
+                self._storage[tensor.index] = Storage.DYNAMIC
+                self._dynamic.setdefault(tensor.index, Cause(op.index, reason))
