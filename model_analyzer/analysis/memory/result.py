@@ -38,7 +38,7 @@ class SubgraphMemory(NamedTuple):
     arena_bytes: int | None
     arena_at_least_bytes: int  # equals `arena_bytes` where that is known
     persistent_bytes: int | None  # variables, unpacked weights and what kernels keep between runs
-    heap_bytes: int  # the largest total of known tensors and scratch that one op keeps outside both arenas
+    heap_bytes: int  # outside both arenas: dynamic tensors and some scratch, as far as their sizes are known
     unknown_reason: str | None  # why a figure above is None; names the op
     unknown_op: int | None
     plan: Plan  # where the arena is unknown, only the part that is known
@@ -47,7 +47,7 @@ class SubgraphMemory(NamedTuple):
 class UnpackedWeights(NamedTuple):
     """Weights of which the CPU kernels make a second, larger or rearranged copy."""
 
-    kind: str  # float16, quantized (dequantized once), sparse or hybrid
+    kind: str  # float16, quantized (dequantized once), sparse, hybrid, or transposed (by BATCH_MATMUL)
     tensors: int
     stored_bytes: int
     unpacked_bytes: int  # in addition to the stored bytes; part of the persistent arenas

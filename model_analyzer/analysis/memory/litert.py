@@ -1,0 +1,210 @@
+"""Predicts LiteRT's two arenas for each subgraph."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
+from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
+from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
+from model_analyzer.analysis.memory.result import Buffer, LitertMemory, SubgraphMemory
+from model_analyzer.analysis.memory.scratch import Region, Scratch, describe, round_up
+from model_analyzer.analysis.memory.timeline import make_plan
+from model_analyzer.analysis.memory.weights import count_weights
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Subgraph
+from model_analyzer.shapes.result import Cause, ShapedModel, ShapedSubgraph, Storage
+
+ALIGNMENT = 64
+
+_ASSUMPTIONS = ("optimised kernels", "no delegate", "one thread")
+_STAGED = "sizes after the first run, as dynamic tensors make LiteRT plan in stages"
+
+# These callees read their inputs where the caller keeps them.
+_BORROWING_ROLES = {
+    ("WHILE", "body"),
+    ("IF", "then"),
+    ("IF", "else"),
+    ("STABLEHLO_CASE", "branch"),
+    ("STABLEHLO_COMPOSITE", "decomposition"),
+}
+
+
+class _Request(NamedTuple):
+    """The leading fields sort requests as the planner does."""
+
+    stage: int
+    priority: int
+    first: int
+    key: int  # a tensor's index; scratch is numbered after the tensors
+    size: int
+    last: int
+
+
+def plan_litert(shaped: ShapedModel) -> LitertMemory:
+    calls = [
+        ((op.type, role), callee)
+        for subgraph in shaped.subgraphs
+        for op in subgraph.graph.operators
+        for role, callee in op.calls
+    ]
+    borrowers = {callee for role, callee in calls if role in _BORROWING_ROLES}
+    conditions = {callee for role, callee in calls if role == ("WHILE", "cond")}
+    planners = [
+        _SubgraphPlanner(shaped, subgraph, subgraph.graph.index in borrowers, subgraph.graph.index in conditions)
+        for subgraph in shaped.subgraphs
+    ]
+    subgraphs = tuple(planner.plan() for planner in planners)
+    staged = any(
+        planner.stage_ends and memory.arena_bytes is not None
+        for planner, memory in zip(planners, subgraphs, strict=True)
+    )
+    weights = count_weights(shaped, [planner.scratch for planner in planners])
+    return LitertMemory(subgraphs, weights, (*_ASSUMPTIONS, _STAGED) if staged else _ASSUMPTIONS)
+
+
+class _SubgraphPlanner:
+    def __init__(self, model: ShapedModel, shaped: ShapedSubgraph, borrows_inputs: bool, is_condition: bool) -> None:
+        self.model, self.shaped, self.graph = model, shaped, shaped.graph
+        self.stored = model.model.subgraphs[shaped.graph.index]
+        self.references = count_references(self.graph)
+        self.sizes = [tensor.nbytes for tensor in self.graph.tensors]
+        self.storage = list(shaped.storage)
+        self.absent = {  # tensors for which this subgraph's arenas hold nothing
+            tensor.index
+            for tensor in self.graph.inputs
+            if borrows_inputs or (is_condition and not self.references[tensor.index])
+        }
+        self.cause = next((Cause(p.op, p.message) for p in shaped.problems if p.kind != "stored-shape"), None)
+        self.scratch: list[tuple[int, Scratch]] = []  # each with its op
+        self.stage_ends: list[int] = []  # ops after which planning pauses until they have run
+        self._visit_ops()
+
+    def _visit_ops(self) -> None:
+        shaped, unknown = self.shaped, self.shaped.unknown
+        for op in self.graph.operators:
+            if shaped.dynamic and any(tensor.index in shaped.dynamic for tensor in op.present_outputs):
+                self.stage_ends.append(op.index)
+            if op.type == "WHILE":
+                self._drop_unread_loop_outputs(op.index)
+            elif op.type == "LSTM" and op.options.kernel_type == "BASIC":
+                for state in filter(None, (op.optional_input(1), op.optional_input(4))):
+                    self.storage[state.index] = Storage.PERSISTENT
+            rule = SCRATCH_RULES.get(op.type)
+            if rule is None or (unknown and any(t and t.index in unknown for t in (*op.inputs, *op.outputs))):
+                continue
+            try:
+                self.scratch += [(op.index, scratch) for scratch in rule(op, shaped) if scratch.size > 0]
+            except MalformedOp as error:
+                self.cause = self.cause or Cause(op.index, str(error))
+
+    def _drop_unread_loop_outputs(self, step: int) -> None:
+        """WHILE leaves out an output that its body only passes through and that nothing reads."""
+        op, subgraphs = self.graph.operators[step], self.model.subgraphs
+        if 0 <= op.options.body_subgraph_index < len(subgraphs):
+            body = subgraphs[op.options.body_subgraph_index].graph
+            for output, entering, leaving in zip(op.outputs, body.inputs, body.outputs, strict=False):
+                if output and entering.index == leaving.index and not self.references[output.index]:
+                    self.absent.add(output.index)
+
+    def _first_view(self) -> tuple[list[int | None], list[Storage]]:
+        """Sizes and storage when lifetimes are settled: ops after the first pause are not prepared yet."""
+        if not self.stage_ends:
+            return self.sizes, self.storage
+        sizes, storage = list(self.sizes), list(self.storage)
+        for op in self.stored.operators[self.stage_ends[0] :]:
+            for tensor in op.present_outputs:
+                if op.index > self.stage_ends[0] and tensor.nbytes is not None and not tensor.is_constant:
+                    storage[tensor.index] = Storage.PERSISTENT if tensor.is_variable else Storage.ARENA
+                if op.index > self.stage_ends[0] or storage[tensor.index] is Storage.DYNAMIC:
+                    sizes[tensor.index] = tensor.nbytes
+        return sizes, storage
+
+    def plan(self) -> SubgraphMemory:
+        graph, steps = self.graph, max(len(self.graph.operators), 1)
+        lifetimes = find_lifetimes(graph, self.references, *self._first_view())
+        arena, persistent, sharers, heap = self._sort_requests(lifetimes)
+        placement = place([(r.size, r.first, min(r.last, steps - 1)) for r in arena], steps, best_fit, ALIGNMENT)
+
+        buffers: list[Buffer | None] = [None] * (len(graph.tensors) + len(self.scratch))
+        count = len(graph.tensors)
+        for (_, _, first, key, size, last), offset in zip(arena, placement.offsets, strict=True):
+            tensor, name = (key, graph.tensors[key].name) if key < count else (None, self.scratch[key - count][1][0])
+            buffers[key] = Buffer(graph.index, tensor, name, size, first, min(last, steps - 1), offset)
+        last_reads = _last_reads(graph) if sharers else {}
+        for index in sharers:
+            root = buffers[lifetimes.roots[index]]
+            if root is not None and root.shares is None:
+                first = lifetimes.firsts[index]
+                last = max(first, last_reads.get(index, first))
+                name = graph.tensors[index].name
+                buffers[index] = Buffer(graph.index, index, name, root.size, first, last, root.offset, root.tensor)
+        moments = [(graph.index, op.index) for op in graph.operators] or [(graph.index, None)]
+        plan = make_plan([buffer for buffer in buffers if buffer is not None], moments)
+
+        persistent_bytes = 0
+        for request in persistent:
+            persistent_bytes = round_up(persistent_bytes, ALIGNMENT) + request.size
+        cause = self.cause or (None if placement.exact else Cause(None, TOO_FRAGMENTED))
+        if cause is None:
+            return SubgraphMemory(graph.index, plan.size, plan.size, persistent_bytes, heap, None, None, plan)
+        known_persistent = persistent_bytes if self._persistent_is_known() else None
+        reason = cause.reason if cause.op is None else f"{describe(graph.operators[cause.op])}: {cause.reason}"
+        return SubgraphMemory(graph.index, None, plan.lower_bound, known_persistent, heap, reason, cause.op, plan)
+
+    def _sort_requests(self, lifetimes: Lifetimes) -> tuple[list[_Request], list[_Request], list[int], int]:
+        """What each arena is asked for, in the planner's order; the in-place tensors; and the bytes on the heap."""
+        firsts, lasts, roots = lifetimes
+        sizes, storage, unknown, stage_ends = self.sizes, self.storage, self.shaped.unknown, self.stage_ends
+        arena, persistent, sharers, heap = [], [], [], 0
+        unknown_causes = []
+        inputs = {tensor.index for tensor in self.graph.inputs}
+        for index, (first, last, size, held) in enumerate(zip(firsts, lasts, sizes, storage, strict=True)):
+            if first == NEVER or index in self.absent:
+                continue
+            if size is None or index in unknown:
+                if (cause := self._unknown_cause(index, index in inputs)) is not None:
+                    unknown_causes.append((first, index, cause))
+            elif held is Storage.DYNAMIC:
+                heap += size
+            elif size and (held is Storage.ARENA or held is Storage.PERSISTENT):
+                root = roots.get(index)
+                if root is not None and storage[root] is Storage.ARENA and sizes[root] == size:
+                    sharers.append(index)
+                    continue
+                stage = bisect_left(stage_ends, first)
+                priority = -NEVER if first == 0 and last == NEVER else -size
+                request = _Request(stage, priority, first, index, size, last if last >= first else NEVER)
+                (arena if held is Storage.ARENA else persistent).append(request)
+        for key, (step, (_, size, region)) in enumerate(self.scratch, len(sizes)):
+            if region is Region.HEAP:
+                heap += size
+            else:
+                request = _Request(bisect_left(stage_ends, step), -size, step, key, size, step)
+                (arena if region is Region.ARENA else persistent).append(request)
+        if unknown_causes:
+            self.cause = self.cause or min(unknown_causes)[2]
+        return sorted(arena), sorted(persistent), sharers, heap
+
+    def _unknown_cause(self, index: int, is_input: bool) -> Cause | None:
+        """Why a tensor without a known size leaves the arena unknown, if it does."""
+        tensor = self.graph.tensors[index]
+        if tensor.dtype == "RESOURCE" or (self.storage[index] is not Storage.ARENA and is_input):
+            return None
+        if index in self.shaped.unknown:
+            return self.shaped.unknown[index]
+        return None if self.storage[index] is not Storage.ARENA else Cause(None, f"T#{index} has no fixed size")
+
+    def _persistent_is_known(self) -> bool:
+        unknown = self.shaped.unknown
+        if any(problem.kind != "stored-shape" for problem in self.shaped.problems):
+            return False
+        return not any(
+            op.type in SCRATCH_RULES or op.is_unknown or self.storage[tensor.index] is Storage.PERSISTENT
+            for op in self.graph.operators
+            for tensor in op.present_outputs
+            if tensor.index in unknown
+        )
+
+
+def _last_reads(graph: Subgraph) -> dict[int, int]:
+    return {tensor.index: op.index for op in graph.operators for tensor in op.inputs if tensor is not None}

@@ -1,0 +1,190 @@
+"""Answers "which addresses are taken during these steps?" without visiting every placed buffer.
+
+Two indexes share the work. Brief buffers are few at any one step, so they are listed by step, with a
+tree of merged ranges for long questions. The others can be alive in thousands, but planners then pile
+them on top of one another, and a pile is answered for as a whole.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+from operator import neg
+
+Range = tuple[int, int]  # offset and end
+
+_BRIEF_STEPS = 32
+_BRIEF_CROWD = 64
+_STEPS_PER_BUCKET = 128
+_FEW_PILES = 16
+
+
+def find_brief(firsts: Sequence[int], lasts: Sequence[int], steps: int) -> list[bool]:
+    """Which buffers are short-lived and not born into a crowd of other short-lived ones."""
+    changes = [0] * (steps + 1)
+    for first, last in zip(firsts, lasts, strict=True):
+        if last - first < _BRIEF_STEPS:
+            changes[first] += 1
+            changes[last + 1] -= 1
+    crowd = list(accumulate(changes))
+    return [
+        last - first < _BRIEF_STEPS and crowd[first] <= _BRIEF_CROWD for first, last in zip(firsts, lasts, strict=True)
+    ]
+
+
+class BriefBuffers:
+    def __init__(self, steps: int, alignment: int) -> None:
+        self._alignment = alignment
+        self._alive: list[tuple[Range, ...]] = [()] * steps
+        # A binary tree over the steps, by heap index. Leaves list the buffers born there, inner nodes merge them.
+        self._leaves = 1 << steps.bit_length()
+        self._born: list[tuple[Range, ...]] = [()] * (2 * self._leaves)
+        self._unmerged: list[int] = []
+
+    def add(self, taken: Range, first: int, last: int) -> None:
+        alive, entry = self._alive, (taken,)
+        for step in range(first, last + 1):
+            alive[step] += entry
+        self._born[self._leaves + first] += entry
+        self._unmerged.append(self._leaves + first)
+
+    def during(self, first: int, last: int) -> list[Range]:
+        found = list(self._alive[first])
+        born = self._born
+        low, high = self._leaves + first + 1, self._leaves + last + 1
+        if last - first < _BRIEF_STEPS:
+            for ranges in born[low:high]:
+                found += ranges
+            return found
+        if self._unmerged:
+            self._merge_upwards()
+        if born[1]:
+            while low < high:
+                if low & 1:
+                    found += born[low]
+                if high & 1:
+                    found += born[high - 1]
+                low, high = (low + 1) >> 1, high >> 1
+        return found
+
+    def _merge_upwards(self) -> None:
+        born, changed = self._born, self._unmerged
+        while changed:
+            parents, changed = {node >> 1 for node in changed if node > 1}, []
+            for node in parents:
+                merged = self._merged(born[2 * node], born[2 * node + 1])
+                if merged != born[node]:
+                    born[node] = merged
+                    changed.append(node)
+        self._unmerged = []
+
+    def _merged(self, left: tuple[Range, ...], right: tuple[Range, ...]) -> tuple[Range, ...]:
+        if left == right and len(left) == 1:
+            return left
+        merged: list[Range] = []
+        reach = -1
+        for offset, end in sorted(left + right):
+            if offset > reach:
+                merged.append((offset, end))
+            elif end > merged[-1][1]:
+                merged[-1] = (merged[-1][0], end)
+            reach = merged[-1][1] + -merged[-1][1] % self._alignment
+        return tuple(merged)
+
+
+class _Run:
+    """Part of a pile in which first steps only rise or only fall, and so do last steps."""
+
+    __slots__ = ("first_trend", "firsts", "last_trend", "lasts", "ranges")
+
+    def __init__(self, taken: Range, first: int, last: int) -> None:
+        self.ranges, self.firsts, self.lasts = [taken], [first], [last]
+        self.first_trend = self.last_trend = 0
+
+    def extend(self, taken: Range, first: int, last: int) -> bool:
+        first_trend, last_trend = first - self.firsts[-1], last - self.lasts[-1]
+        if first_trend * self.first_trend < 0 or last_trend * self.last_trend < 0:
+            return False
+        self.first_trend, self.last_trend = first_trend or self.first_trend, last_trend or self.last_trend
+        self.ranges.append(taken)
+        self.firsts.append(first)
+        self.lasts.append(last)
+        return True
+
+    def born_by(self, step: int) -> Range | None:
+        if self.first_trend >= 0:
+            return self._span(0, bisect_right(self.firsts, step))
+        return self._span(bisect_left(self.firsts, -step, key=neg), len(self.firsts))
+
+    def lasting_until(self, step: int) -> Range | None:
+        if self.last_trend >= 0:
+            return self._span(bisect_left(self.lasts, step), len(self.lasts))
+        return self._span(0, bisect_right(self.lasts, -step, key=neg))
+
+    def _span(self, low: int, high: int) -> Range | None:
+        return (self.ranges[low][0], self.ranges[high - 1][1]) if low < high else None
+
+
+class _Pile:
+    """Buffers that lie directly on one another, and are all alive from `common_first` to `common_last`."""
+
+    __slots__ = ("common_first", "common_last", "first", "last", "runs", "taken")
+
+    def __init__(self, taken: Range, first: int, last: int) -> None:
+        self.taken = taken
+        self.first = self.common_first = first
+        self.last = self.common_last = last
+        self.runs = [_Run(taken, first, last)]
+
+
+class PiledBuffers:
+    def __init__(self, steps: int, alignment: int) -> None:
+        self._alignment = alignment
+        self._piles: list[_Pile] = []
+        self._by_top: dict[int, _Pile] = {}
+        self._buckets: list[list[_Pile]] = [[] for _ in range(steps // _STEPS_PER_BUCKET + 1)]
+        self.work = 0  # piles and runs visited
+
+    def add(self, taken: Range, first: int, last: int) -> None:
+        offset, end = taken
+        pile = self._by_top.pop(offset, None)
+        if pile is None or first > pile.common_last or last < pile.common_first:
+            pile = _Pile(taken, first, last)
+            self._piles.append(pile)
+            self._register(pile, first // _STEPS_PER_BUCKET, last // _STEPS_PER_BUCKET + 1)
+        else:
+            pile.taken = (pile.taken[0], end)
+            if not pile.runs[-1].extend(taken, first, last):
+                pile.runs.append(_Run(taken, first, last))
+            if first < pile.first:
+                self._register(pile, first // _STEPS_PER_BUCKET, pile.first // _STEPS_PER_BUCKET)
+                pile.first = first
+            elif first > pile.common_first:
+                pile.common_first = first
+            if last > pile.last:
+                self._register(pile, pile.last // _STEPS_PER_BUCKET + 1, last // _STEPS_PER_BUCKET + 1)
+                pile.last = last
+            elif last < pile.common_last:
+                pile.common_last = last
+        self._by_top[end + -end % self._alignment] = pile
+
+    def _register(self, pile: _Pile, low: int, high: int) -> None:
+        for bucket in self._buckets[low:high]:
+            bucket.append(pile)
+
+    def collect(self, first: int, last: int, found: list[Range]) -> None:
+        piles = self._piles
+        if len(piles) > _FEW_PILES:
+            buckets = self._buckets[first // _STEPS_PER_BUCKET : last // _STEPS_PER_BUCKET + 1]
+            if len(buckets) < len(piles) > sum(map(len, buckets)):
+                piles = list(set().union(*buckets))
+            self.work += len(piles)
+        for pile in piles:
+            if last < pile.common_first:
+                if last >= pile.first:
+                    found += filter(None, [run.born_by(last) for run in pile.runs])
+                    self.work += len(pile.runs)
+            elif first <= pile.common_last:
+                found.append(pile.taken)
+            elif first <= pile.last:
+                found += filter(None, [run.lasting_until(first) for run in pile.runs])
+                self.work += len(pile.runs)
