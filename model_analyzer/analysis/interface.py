@@ -11,6 +11,7 @@ class Port(NamedTuple):
     position: int | None  # in the subgraph's own order; None if only the signature lists the tensor
     name: str | None  # in the signature
     tensor: Tensor  # with its inferred shape
+    shape_known: bool
     bytes: int | None
     unknown_reason: str | None  # why `bytes` is None
 
@@ -54,6 +55,6 @@ def _ports(subgraph: ShapedSubgraph, tensors: Iterable[Tensor], names: Iterable[
 
 def _port(subgraph: ShapedSubgraph, position: int | None, name: str | None, tensor: Tensor) -> Port:
     if cause := subgraph.unknown.get(tensor.index):
-        return Port(position, name, tensor, None, cause.reason)
+        return Port(position, name, tensor, False, None, cause.reason)
     size = tensor.nbytes
-    return Port(position, name, tensor, size, "its type or shape has no fixed size" if size is None else None)
+    return Port(position, name, tensor, True, size, "its type or shape has no fixed size" if size is None else None)

@@ -3,7 +3,7 @@
 import mmap
 import os
 import stat
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import TypeAlias
 
 from model_analyzer.errors import ModelError
@@ -35,6 +35,11 @@ def load(source: Source) -> Model:
     with view:
         flat = view.cast("B").toreadonly() if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
     return _decode(_IN_MEMORY, flat, None)
+
+
+def opened(source: Source) -> AbstractContextManager[Model]:
+    """Like `load`, but a Model that the caller passed in stays open afterwards."""
+    return nullcontext(source) if isinstance(source, Model) else load(source)
 
 
 def _open(path: str) -> mmap.mmap | bytes:

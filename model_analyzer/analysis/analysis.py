@@ -1,0 +1,116 @@
+"""All passes over one model, each run when it is first asked for."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from model_analyzer.analysis import contents, listing, memory
+from model_analyzer.analysis.cost import Cost, count_cost
+from model_analyzer.analysis.gpu import TARGETS, GpuVerdict, predict_gpu
+from model_analyzer.analysis.interface import Entry, describe_interface
+from model_analyzer.analysis.memory.result import GpuMemory, LitertMemory, MicroMemory
+from model_analyzer.analysis.requirements import find_micro_support, find_requirements
+from model_analyzer.analysis.requirements.result import MicroSupport, Requirements
+from model_analyzer.analysis.size import FileSize, measure_size
+from model_analyzer.graph import Extent, Model
+from model_analyzer.shapes import ShapedModel, infer_shapes
+
+
+class Assumptions(NamedTuple):
+    """What the file cannot say about the app and the device. Named as the flags."""
+
+    input_shape: Mapping[str, Sequence[int]] | None = None
+    registered_op: Sequence[str] = ()
+    max_partitions: int = 1
+    pointer_bits: int = 32
+
+
+class Analysis:
+    def __init__(self, model: Model, assumptions: Assumptions) -> None:
+        self.model = model
+        self.assumptions = assumptions
+        self._verdicts: dict[str, GpuVerdict] = {}
+
+    def complete(self) -> None:
+        """Run every pass, after which the model's file is no longer needed."""
+        for name, member in vars(Analysis).items():
+            if isinstance(member, cached_property):
+                getattr(self, name)
+
+    @cached_property
+    def shaped(self) -> ShapedModel:
+        return infer_shapes(self.model, self.assumptions.input_shape)
+
+    @cached_property
+    def interface(self) -> tuple[Entry, ...]:
+        return describe_interface(self.shaped)
+
+    @cached_property
+    def op_counts(self) -> tuple[tuple[str, int], ...]:
+        return listing.count_ops(self.model)
+
+    @cached_property
+    def previews(self) -> tuple[Mapping[int, contents.Preview | None], ...]:
+        return listing.preview_constants(self.model)
+
+    @cached_property
+    def custom_options(self) -> Mapping[listing.Place, listing.CustomOptions]:
+        return listing.decode_custom_options(self.model)
+
+    @cached_property
+    def _zeros(self) -> frozenset[Extent]:
+        return contents.zero_extents(self.model)
+
+    @cached_property
+    def buffer_totals(self) -> contents.BufferTotals:
+        return contents.total_buffers(self.model, self._zeros)
+
+    @cached_property
+    def size(self) -> FileSize:
+        return measure_size(self.model, self._zeros)
+
+    @cached_property
+    def cost(self) -> Cost:
+        return count_cost(self.shaped)
+
+    def verdict(self, target: str) -> GpuVerdict:
+        if target not in self._verdicts:
+            self._verdicts[target] = predict_gpu(
+                self.shaped,
+                target,
+                [subgraph.macs for subgraph in self.cost.subgraphs],
+                registered_ops=self.assumptions.registered_op,
+                max_partitions=self.assumptions.max_partitions,
+            )
+        return self._verdicts[target]
+
+    @cached_property
+    def gpu(self) -> Mapping[str, GpuVerdict]:
+        return {target: self.verdict(target) for target in TARGETS}
+
+    @cached_property
+    def gpu_memory(self) -> Mapping[str, GpuMemory]:
+        """For each target that runs some of the model."""
+        placed = {
+            target: tuple((subgraph.index, subgraph.gpu_ops) for subgraph in verdict.subgraphs)
+            for target, verdict in self.gpu.items()
+            if verdict.outcome in ("full", "partial")
+        }
+        estimates = {ops: memory.estimate_gpu(self.shaped, dict(ops)) for ops in set(placed.values())}
+        return {target: estimates[ops] for target, ops in placed.items()}
+
+    @cached_property
+    def litert_memory(self) -> LitertMemory:
+        return memory.plan_litert(self.shaped)
+
+    @cached_property
+    def micro_memory(self) -> MicroMemory:
+        return memory.plan_micro(self.shaped, self.assumptions.pointer_bits)
+
+    @cached_property
+    def requirements(self) -> Requirements:
+        return find_requirements(self.model)
+
+    @cached_property
+    def micro_support(self) -> MicroSupport:
+        return find_micro_support(self.model)

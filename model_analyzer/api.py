@@ -1,0 +1,107 @@
+"""The public functions."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from model_analyzer.analysis.analysis import Analysis, Assumptions
+from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
+from model_analyzer.errors import ModelError, UsageError
+from model_analyzer.graph import Model
+from model_analyzer.reader import Source, load
+from model_analyzer.reader.source import opened
+from model_analyzer.report.formats import Request, render_models
+from model_analyzer.report.summary import Detail
+from model_analyzer.text import encodable
+
+__all__ = ["Analyzer", "Model", "Report", "analyze", "analyze_all", "load"]
+
+
+class Report:
+    """Everything that was found out about one model. It no longer needs the model's file."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        analysis.complete()
+        self._analysis = analysis
+
+    @property
+    def source(self) -> str:
+        return self._analysis.model.source
+
+    @property
+    def gpu(self) -> Mapping[str, GpuVerdict]:
+        """The verdict for each target, "litert" and "classic"."""
+        return self._analysis.gpu
+
+    def to_dict(self) -> dict[str, Any]:
+        """One entry of `models` in the JSON report."""
+        from model_analyzer.report.json.model import model_json
+
+        return model_json(self._analysis)
+
+    def render(
+        self, format: str = "rich", *, ops: bool = False, tensors: bool = False, gpu_compatibility: bool = False
+    ) -> str:
+        """What `model-analyze report` writes to a file with these flags."""
+        return render_models([self._analysis], Request(format, Detail(ops, tensors, gpu_compatibility)))
+
+    def __repr__(self) -> str:
+        outcomes = ", ".join(f"{target} GPU {verdict.outcome}" for target, verdict in self.gpu.items())
+        return f"<Report {self.source!r}: {outcomes}>"
+
+
+def analyze(
+    source: Source,
+    *,
+    input_shape: Mapping[str, Sequence[int]] | None = None,
+    registered_op: str | Sequence[str] = (),
+    max_partitions: int = 1,
+    pointer_bits: int = 32,
+) -> Report:
+    """Analyze one model, given as a path, a bytes-like object or a Model. Prints nothing.
+
+    The keywords are named as the flags. Raises ModelError for an unreadable model, UsageError for a wrong keyword.
+    """
+    names = (registered_op,) if isinstance(registered_op, str) else tuple(registered_op)
+    with opened(source) as model:
+        return Report(Analysis(model, Assumptions(input_shape, names, max_partitions, pointer_bits)))
+
+
+def analyze_all(source: Source, **assumptions: Any) -> list[Report]:
+    """A Report for each model in `source`. Takes the keywords of `analyze`."""
+    return [analyze(source, **assumptions)]
+
+
+class Analyzer:
+    """Stands in for `tf.lite.experimental.Analyzer`."""
+
+    @staticmethod
+    def analyze(
+        model_path: str | os.PathLike[str] | None = None,
+        model_content: bytes | bytearray | memoryview | None = None,
+        gpu_compatibility: bool = False,
+        **kwargs: Any,
+    ) -> Report:
+        """Print the model as TensorFlow does, and return its Report.
+
+        With `gpu_compatibility`, add the verdict for `gpu_target`: "classic" (the default) or "litert".
+        The keywords of `analyze` apply too. Others are ignored, as TensorFlow ignores them.
+        """
+        from model_analyzer.report.tf import render_tf
+
+        if kwargs.get("experimental_use_mlir"):
+            raise UsageError(
+                "experimental_use_mlir=True is not supported, as MLIR text needs TensorFlow. Leave it out."
+            )
+        target = kwargs.get("gpu_target", "classic")
+        if target not in TARGETS:
+            raise UsageError(f"gpu_target must be {' or '.join(map(repr, TARGETS))}, not {target!r}")
+        source = model_path or model_content
+        if source is None:
+            raise ModelError("neither `model_path` nor `model_content` is provided")
+        report = analyze(source, **{key: kwargs[key] for key in Assumptions._fields if key in kwargs})
+        title = report.source if model_path else "TFLite ModelAnalyzer"
+        text = render_tf(report._analysis, title, target if gpu_compatibility else None)
+        print(encodable(text, getattr(sys.stdout, "encoding", None)), end="")
+        return report

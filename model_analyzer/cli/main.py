@@ -1,0 +1,68 @@
+"""The command group, and the one place where errors become messages and exit statuses."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from model_analyzer._version import __version__
+from model_analyzer.cli.output import BAD_INPUT, complain
+from model_analyzer.errors import ModelError, UsageError
+
+# Each is a module of this package with a `command`, imported only when it runs.
+COMMANDS = ("report", "memory")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"model_analyzer.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in (*COMMANDS, *ctx.help_option_names, "--version"):
+            _refuse_mistyped_command(args[0], ctx)
+            args = ["report", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (ModelError, UsageError) as error:
+            complain(str(error))
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
+
+
+def _refuse_mistyped_command(word: str, ctx: click.Context) -> None:
+    if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing:
+        from difflib import get_close_matches
+
+        for command in get_close_matches(word, COMMANDS, n=1, cutoff=0.7):
+            ctx.fail(f"There is no command or file {word!r}. Did you mean {command!r}?")
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="model-analyze")
+def cli() -> None:
+    """Say what is in a TFLite/LiteRT model, whether it runs on the GPU and how much memory it needs.
+
+    \b
+    Examples:
+      model-analyze model.tflite           the same as `report`
+      model-analyze check models/          fail unless every model runs on the GPU
+
+    Exit status: 0 fine, 1 a check failed, 2 bad usage or unreadable input.
+    """
+
+
+def main() -> None:
+    # A model is many small objects with no cycles, and collecting costs a third of the time on a large one.
+    gc.set_threshold(200_000)
+    cli(sys.argv[1:], prog_name="model-analyze")

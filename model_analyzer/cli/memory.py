@@ -1,0 +1,43 @@
+"""model-analyze memory"""
+
+from typing import Any
+
+import click
+
+from model_analyzer.cli.options import MODEL_PATH, RUNTIMES, analyses, assumption_options, format_option, output_option
+from model_analyzer.cli.output import Output
+from model_analyzer.errors import UsageError
+from model_analyzer.report.formats import MEMORY_FORMATS, Request, render_memory
+from model_analyzer.report.resolver import render_resolver
+from model_analyzer.report.summary import Detail
+
+
+@click.command("memory")
+@click.argument("model", type=MODEL_PATH)
+@click.option("--runtime", type=click.Choice(RUNTIMES), default="litert", show_default=True)
+@format_option(MEMORY_FORMATS)
+@output_option
+@click.option("--tensors", is_flag=True, help="List every tensor's offset and lifetime.")
+@click.option("--emit-resolver", is_flag=True, help="Print only the MicroMutableOpResolver code for the ops in use.")
+@assumption_options
+def command(
+    model: str, runtime: str, format: str, output: str | None, tensors: bool, emit_resolver: bool, **assumptions: Any
+) -> None:
+    """Show the arena that LiteRT or TFLite Micro plans, and what fills it.
+
+    \b
+    Examples:
+      model-analyze memory model.tflite
+      model-analyze memory model.tflite --runtime micro
+      model-analyze memory model.tflite --emit-resolver -o resolver.inc
+    """
+    if emit_resolver and format != MEMORY_FORMATS[0]:
+        raise UsageError("--emit-resolver prints C++, so it takes no --format")
+    out = Output(output, [model])
+    with analyses([model], assumptions) as (readable, unreadable):
+        if readable and emit_resolver:
+            out.write("\n".join(render_resolver(analysis.micro_support) for analysis in readable))
+        elif readable:
+            out.write(
+                render_memory(readable, runtime, Request(format, Detail(tensors=tensors), out.screen), unreadable)
+            )

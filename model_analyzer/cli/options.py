@@ -1,0 +1,73 @@
+"""Flags that several commands share, and opening the models that they name."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from model_analyzer.analysis.analysis import Analysis, Assumptions
+from model_analyzer.cli.output import BAD_INPUT, complain
+from model_analyzer.errors import ModelError
+from model_analyzer.quantities import parse_named_shape
+from model_analyzer.reader import load
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+RUNTIMES = ("litert", "micro")
+MODEL_PATH = click.Path(readable=False)  # The reader says what is wrong with a path.
+
+output_option = click.option(
+    "-o", "--output", type=click.Path(readable=False), metavar="FILE", help="Write to this file, whole or not at all."
+)
+
+
+def format_option(formats: Sequence[str]) -> Callable[[Command], Command]:
+    return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
+
+
+def assumption_options(command: Command) -> Command:
+    """One flag for each field of Assumptions. A flag that is not given is None or empty."""
+    for option in (
+        click.option(
+            "--pointer-bits", type=click.Choice([32, 64]), help="Pointer width of the microcontroller.  [default: 32]"
+        ),
+        click.option(
+            "--max-partitions",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="The classic delegate's max_delegated_partitions.  [default: 1]",
+        ),
+        click.option("--registered-op", multiple=True, metavar="NAME", help="A custom op that the app provides."),
+        click.option(
+            "--input-shape",
+            multiple=True,
+            metavar="[NAME=]1,224,224,3",
+            callback=lambda _context, _option, texts: dict(map(parse_named_shape, texts)),
+            help="Analyze with an input of this size.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value not in (None, (), {})}
+
+
+@contextmanager
+def analyses(paths: Sequence[str], flags: dict[str, Any]) -> Iterator[tuple[list[Analysis], list[tuple[str, str]]]]:
+    """The readable models and the unreadable ones. The latter are reported last, and set the exit status."""
+    assumptions = Assumptions(**given(flags))
+    readable, unreadable = [], []
+    with ExitStack() as models:
+        for path in paths:
+            try:
+                readable.append(Analysis(models.enter_context(load(path)), assumptions))
+            except ModelError as error:
+                unreadable.append((path, str(error)))
+        yield readable, unreadable
+    for _, message in unreadable:
+        complain(message)
+    if unreadable:
+        click.get_current_context().exit(BAD_INPUT)

@@ -1,0 +1,56 @@
+"""Where results and complaints go."""
+
+import os
+import sys
+from collections.abc import Iterable
+
+from model_analyzer.errors import UsageError
+from model_analyzer.files import refuse_overwriting, replacing
+from model_analyzer.report.terminal import PIPE_WIDTH, Screen
+from model_analyzer.text import encodable, visible
+
+FAILED, BAD_INPUT = 1, 2
+_NARROWEST = 40
+
+
+def complain(message: str) -> None:
+    print(encodable(f"error: {visible(message)}", sys.stderr.encoding), file=sys.stderr)
+
+
+class Output:
+    """Standard output, or the file given with -o."""
+
+    def __init__(self, path: str | None = None, inputs: Iterable[str] = ()) -> None:
+        self._path = None if path == "-" else path
+        if self._path is not None:
+            refuse_overwriting(self._path, inputs)
+
+    @property
+    def screen(self) -> Screen:
+        columns = os.environ.get("COLUMNS", "")
+        width = max(int(columns), _NARROWEST) if columns.isascii() and columns.isdigit() else None
+        if self._path is not None:
+            return Screen(width or PIPE_WIDTH, bounded=width is not None)
+        unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+        if not sys.stdout.isatty() and not os.environ.get("FORCE_COLOR"):
+            return Screen(width or PIPE_WIDTH, bounded=width is not None, unicode=unicode)
+        from rich.console import Console
+
+        console = Console()
+        colour = console.color_system is not None and not console.no_color and not console.legacy_windows
+        return Screen(max(console.width, _NARROWEST), bounded=True, colour=colour, unicode=unicode)
+
+    def write(self, text: str) -> None:
+        try:
+            if self._path is not None:
+                with replacing(self._path) as file:
+                    file.write(text.encode(errors="backslashreplace"))
+            else:
+                sys.stdout.write(encodable(text, sys.stdout.encoding))
+                sys.stdout.flush()
+        except OSError as error:
+            # Python flushes stdout again at exit, and would print this error a second time.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            # A reader such as `head` has seen enough. The exit status must still tell the result.
+            if not isinstance(error, BrokenPipeError):
+                raise UsageError(f"cannot write the output: {error.strerror}") from None

@@ -1,0 +1,50 @@
+"""model-analyze report"""
+
+from typing import Any
+
+import click
+
+from model_analyzer.analysis.gpu import TARGETS
+from model_analyzer.cli.options import MODEL_PATH, analyses, assumption_options, format_option, output_option
+from model_analyzer.cli.output import Output
+from model_analyzer.report.formats import MODEL_FORMATS, Request, render_models
+from model_analyzer.report.summary import Detail
+
+
+@click.command("report")
+@click.argument("models", nargs=-1, required=True, type=MODEL_PATH, metavar="MODEL...")
+@format_option(MODEL_FORMATS)
+@output_option
+@click.option("--ops", is_flag=True, help="List every op.")
+@click.option("--tensors", is_flag=True, help="List every tensor.")
+@click.option("--gpu-compatibility", is_flag=True, help="Show every GPU finding; with --format tf, add the verdict.")
+@click.option(
+    "--gpu-target",
+    type=click.Choice(list(TARGETS)),
+    default="classic",
+    show_default=True,
+    help="Whose verdict --format tf prints.",
+)
+@assumption_options
+def command(
+    models: tuple[str, ...],
+    format: str,
+    output: str | None,
+    ops: bool,
+    tensors: bool,
+    gpu_compatibility: bool,
+    gpu_target: str,
+    **assumptions: Any,
+) -> None:
+    """Report a model's interface, GPU verdicts, memory, size and cost.
+
+    \b
+    Examples:
+      model-analyze report model.tflite --ops
+      model-analyze report model.tflite --input-shape image=4,224,224,3 --format json
+    """
+    out = Output(output, models)
+    request = Request(format, Detail(ops, tensors, gpu_compatibility), out.screen, gpu_target)
+    with analyses(models, assumptions) as (readable, unreadable):
+        if readable:
+            out.write(render_models(readable, request, unreadable))

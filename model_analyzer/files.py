@@ -1,0 +1,44 @@
+"""Writes files whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from model_analyzer.errors import UsageError
+
+
+def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
+    for path in inputs:
+        with suppress(OSError, ValueError):
+            if os.path.samefile(output, path):
+                raise UsageError(f"{output} is one of the inputs. Choose another name for the output.")
+
+
+@contextmanager
+def replacing(path: str) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once the block ends without an error."""
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe cannot be replaced.
+            with open(path, "wb") as file:
+                yield file
+        else:
+            yield from _through_temporary(os.path.realpath(path))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _through_temporary(path: str) -> Iterator[BinaryIO]:
+    temporary = os.path.join(os.path.dirname(path), f".model-analyze-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            with suppress(OSError):
+                os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+            yield file
+        os.replace(temporary, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(temporary)

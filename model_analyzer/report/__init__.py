@@ -1,0 +1,1 @@
+"""One module for each format. They only format what the passes computed."""

@@ -1,0 +1,58 @@
+"""Picks the renderer for a format. Each is imported only when it is asked for."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.errors import UsageError
+from model_analyzer.report.document import Block
+from model_analyzer.report.summary import Detail, memory_document, model_document
+from model_analyzer.report.terminal import Screen, render_terminal
+
+MODEL_FORMATS = ("rich", "tf", "json", "markdown")
+MEMORY_FORMATS = ("rich", "json", "markdown")
+
+Unreadable = Sequence[tuple[str, str]]  # source and message
+
+
+class Request(NamedTuple):
+    format: str
+    detail: Detail
+    screen: Screen = Screen()
+    gpu_target: str = "classic"  # for the tf format, which has room for one
+
+
+def draw(blocks: Iterable[Block], format: str, screen: Screen) -> str:
+    if format == "markdown":
+        from model_analyzer.report.markdown import render_markdown
+
+        return render_markdown(blocks)
+    return render_terminal(blocks, screen)
+
+
+def render_models(analyses: Sequence[Analysis], request: Request, unreadable: Unreadable = ()) -> str:
+    if request.format not in MODEL_FORMATS:
+        raise UsageError(f"unknown format {request.format!r}; use one of {', '.join(MODEL_FORMATS)}")
+    if request.format == "tf":
+        from model_analyzer.report.tf import render_tf
+
+        target = request.gpu_target if request.detail.gpu_compatibility else None
+        return "".join(render_tf(analysis, analysis.model.source, target) for analysis in analyses)
+    if request.format == "json":
+        from model_analyzer.report.json.model import model_json
+        from model_analyzer.report.json.plain import dump_report
+
+        return dump_report(list(map(model_json, analyses)), unreadable)
+    blocks = (block for analysis in analyses for block in model_document(analysis, request.detail))
+    return draw(blocks, request.format, request.screen)
+
+
+def render_memory(analyses: Sequence[Analysis], runtime: str, request: Request, unreadable: Unreadable = ()) -> str:
+    if request.format == "json":
+        from model_analyzer.report.json.memory import memory_report_json
+        from model_analyzer.report.json.plain import dump_report
+
+        return dump_report([memory_report_json(analysis) for analysis in analyses], unreadable)
+    offsets = request.detail.tensors
+    blocks = (block for analysis in analyses for block in memory_document(analysis, runtime, offsets=offsets))
+    return draw(blocks, request.format, request.screen)

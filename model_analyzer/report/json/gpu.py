@@ -1,0 +1,60 @@
+"""The `gpu` key."""
+
+from model_analyzer.analysis.gpu import Finding, GpuVerdict
+from model_analyzer.report.json.plain import Json
+
+
+def verdict_json(verdict: GpuVerdict) -> Json:
+    figures = (verdict.macs_on_gpu, verdict.macs_total, verdict.transfer_bytes)
+    return {
+        "outcome": verdict.outcome,
+        "release": verdict.release,
+        "ops_on_gpu": verdict.ops_on_gpu,
+        "ops_total": verdict.ops_total,
+        "macs_on_gpu": verdict.macs_on_gpu,
+        "macs_total": verdict.macs_total,
+        "transfer_bytes": verdict.transfer_bytes,
+        "unknown_reason": _why_unknown(verdict) if None in figures else None,
+        "subgraphs": [
+            {
+                "index": subgraph.index,
+                "gpu_ops": list(subgraph.gpu_ops),
+                "accepted_ops": list(subgraph.accepted_ops),
+                "fp16_dequantize_ops": list(subgraph.fp16_dequantize_ops),
+            }
+            for subgraph in verdict.subgraphs
+        ],
+        "findings": [finding_json(finding) for finding in verdict.findings],
+        "causes": [
+            {
+                "rule": cause.rule,
+                "op_name": cause.op_name,
+                "severity": cause.severity,
+                "finding_count": len(cause.findings),
+                "ops_off_gpu": cause.ops_off_gpu,
+                "macs_off_gpu": cause.macs_off_gpu,
+            }
+            for cause in verdict.causes
+        ],
+    }
+
+
+def _why_unknown(verdict: GpuVerdict) -> str:
+    reasons = {"fails": "the model does not load", "unknown": "where some ops run is unknown"}
+    return reasons.get(verdict.outcome, "some ops could not be counted, or some tensors have no known size")
+
+
+def finding_json(finding: Finding) -> Json:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "subgraph": finding.subgraph,
+        "op": finding.op,
+        "op_name": finding.op_name,
+        "tensor": finding.tensor,
+        "message": finding.message,
+        "found": finding.found,
+        "allowed": finding.allowed,
+        "fix": finding.fix,
+        "backend": finding.backend,
+    }

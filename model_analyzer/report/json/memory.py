@@ -1,0 +1,150 @@
+"""The `memory` and `requirements` keys."""
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.memory.result import GpuMemory, Plan, SubgraphMemory
+from model_analyzer.analysis.requirements.result import MicroProblem, OpVersion, Place
+from model_analyzer.report import wording
+from model_analyzer.report.json.plain import Json
+
+
+def memory_report_json(analysis: Analysis) -> Json:
+    """The part of a model's entry that the `memory` command prints."""
+    return {
+        "source": analysis.model.source,
+        "requirements": _requirements(analysis),
+        "memory": {
+            "litert": _litert(analysis),
+            "micro": _micro(analysis),
+            "gpu_estimate": {target: _gpu(memory) for target, memory in analysis.gpu_memory.items()},
+        },
+    }
+
+
+def _litert(analysis: Analysis) -> Json:
+    memory = analysis.litert_memory
+    return {
+        **_arenas(memory.subgraphs[0]),
+        "weight_bytes": memory.weights.stored_bytes,
+        "unpacked_weights": [
+            {
+                "kind": weights.kind,
+                "tensors": weights.tensors,
+                "stored_bytes": weights.stored_bytes,
+                "unpacked_bytes": weights.unpacked_bytes,
+            }
+            for weights in memory.weights.unpacked
+        ],
+        "assumptions": list(memory.assumptions),
+        "subgraphs": [
+            {"index": subgraph.index, **_arenas(subgraph), "plan": _plan(subgraph.plan)}
+            for subgraph in memory.subgraphs
+        ],
+    }
+
+
+def _arenas(subgraph: SubgraphMemory) -> Json:
+    return {
+        "arena_bytes": subgraph.arena_bytes,
+        "arena_at_least_bytes": subgraph.arena_at_least_bytes,
+        "persistent_bytes": subgraph.persistent_bytes,
+        "heap_bytes": subgraph.heap_bytes,
+        "unknown_reason": subgraph.unknown_reason,
+        "unknown_op": subgraph.unknown_op,
+    }
+
+
+def _micro(analysis: Analysis) -> Json:
+    memory, support = analysis.micro_memory, analysis.micro_support
+    return {
+        "head_bytes": memory.head_bytes,
+        "tail_bytes": memory.tail_bytes,
+        "arena_bytes": memory.arena_bytes,
+        "arena_at_least_bytes": memory.arena_at_least_bytes,
+        "unknown_reason": memory.unknown_reason,
+        "pointer_bits": memory.pointer_bits,
+        "derived": memory.derived,
+        "offline_tensors": memory.offline_tensors,
+        "assumptions": list(memory.assumptions),
+        "supported": support.supported,
+        "problems": list(map(_micro_problem, support.problems)),
+        "unknown_support": list(map(_micro_problem, support.unknown)),
+        "plan": memory.plan and _plan(memory.plan),
+    }
+
+
+def _micro_problem(problem: MicroProblem) -> Json:
+    return {
+        "kind": problem.kind,
+        "op_name": problem.op,
+        "count": problem.count,
+        "first": problem.first and _place(problem.first),
+        "message": problem.message,
+    }
+
+
+def _gpu(memory: GpuMemory) -> Json:
+    return {
+        "weights_fp16_bytes": memory.weights_fp16_bytes,
+        "weights_fp32_bytes": memory.weights_fp32_bytes,
+        "activations_fp16_bytes": memory.activations_fp16_bytes,
+        "activations_fp32_bytes": memory.activations_fp32_bytes,
+        "unknown_reason": memory.unknown_reason,
+        "assumptions": list(memory.assumptions),
+    }
+
+
+def _plan(plan: Plan) -> Json:
+    return {
+        "bytes": plan.size,
+        "lower_bound_bytes": plan.lower_bound,
+        "peak_step": plan.peak,
+        "steps": [{"subgraph": step.subgraph, "op": step.op, "live_bytes": step.live_bytes} for step in plan.steps],
+        "buffers": [
+            {
+                "subgraph": buffer.subgraph,
+                "tensor": buffer.tensor,
+                "name": buffer.name,
+                "bytes": buffer.size,
+                "offset": buffer.offset,
+                "first_step": buffer.first,
+                "last_step": buffer.last,
+                "shares_tensor": buffer.shares,
+            }
+            for buffer in plan.buffers
+        ],
+    }
+
+
+def _place(place: Place) -> Json:
+    return {"subgraph": place[0], "op": place[1]}
+
+
+def _op_version(entry: OpVersion) -> Json:
+    return {
+        "op_name": entry.op,
+        "version": entry.version,
+        "count": entry.count,
+        "first": _place(entry.first),
+        "since": entry.since and wording.release(entry.since),
+        "unknown_reason": entry.unknown_reason,
+    }
+
+
+def _requirements(analysis: Analysis) -> Json:
+    needs = analysis.requirements
+    return {
+        "min_runtime": needs.min_runtime and wording.release(needs.min_runtime),
+        "min_runtime_at_least": wording.release(needs.min_runtime_at_least),
+        "unknown_reason": needs.unknown_reason,
+        "set_by": needs.set_by and _op_version(needs.set_by),
+        "declared_min_runtime": needs.declared_min_runtime,
+        "op_versions": list(map(_op_version, needs.ops)),
+        "custom_ops": [
+            {"name": op.name, "kind": op.kind, "count": op.count, "subgraphs": list(op.subgraphs), "needs": op.needs}
+            for op in needs.custom_ops
+        ],
+        "precompiled": [
+            {"kind": part.kind, "target": part.target, "ops": part.ops, "needs": part.needs}
+            for part in needs.precompiled
+        ],
+    }

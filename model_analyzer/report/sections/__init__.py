@@ -1,0 +1,1 @@
+"""The parts of the human-readable reports, as document blocks."""

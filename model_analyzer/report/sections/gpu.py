@@ -1,0 +1,94 @@
+"""The GPU verdicts and what blocks them."""
+
+from collections.abc import Iterator, Sequence
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.gpu import Cause, Finding, GpuVerdict
+from model_analyzer.analysis.gpu.blockers import is_all_clear
+from model_analyzer.report import wording
+from model_analyzer.report.document import Block, Column, Heading, Paragraph, Span, Table, Text, dim, strong
+
+SEVERITY_TONES = {"error": "bad", "warning": "warn", "note": "dim"}
+_OUTCOME_TONES = {"full": "good", "partial": "warn", "none": "bad", "fails": "bad", "unknown": "warn"}
+_MOST_CAUSES, _MOST_PLACES = 3, 3
+
+
+def gpu(analysis: Analysis, *, full: bool) -> Iterator[Block]:
+    verdicts = analysis.gpu.values()
+    yield Heading("GPU", "as in " + " and ".join(f"{verdict.release} ({verdict.target})" for verdict in verdicts))
+    yield verdict_table(list(verdicts))
+    causes = _merged_causes(list(verdicts))
+    if not full:
+        causes = [entry for entry in causes if entry[0].severity != "note"]
+    shown = causes if full else causes[:_MOST_CAUSES]
+    for cause, targets in shown:
+        yield from _cause(cause, targets)
+    if hidden := len(causes) - len(shown):
+        yield Paragraph([dim(f"and {wording.plural(hidden, 'more cause')}; --gpu-compatibility shows all")])
+
+
+def verdict_table(verdicts: Sequence[GpuVerdict]) -> Table:
+    rows = [[verdict.target, _outcome(verdict), describe(verdict)] for verdict in verdicts]
+    return Table([Column(), Column(), Column(fit="wrap")], rows)
+
+
+def _outcome(verdict: GpuVerdict) -> Span:
+    wrong = verdict.outcome == "full" and not is_all_clear(verdict)
+    return Span(verdict.outcome, "bad" if wrong else _OUTCOME_TONES[verdict.outcome])
+
+
+def describe(verdict: GpuVerdict) -> str:
+    if verdict.outcome == "fails":
+        return "the model does not load with this delegate"
+    if verdict.outcome == "unknown":
+        return "no rule covers part of this model"
+    text = f"{verdict.ops_on_gpu:,} of {wording.plural(verdict.ops_total, 'op')} on the GPU"
+    if verdict.outcome == "partial":
+        text += f" ({wording.share(verdict.ops_on_gpu, verdict.ops_total)})"
+        if verdict.macs_on_gpu is None or verdict.macs_total is None:
+            text += ", an unknown share of MACs"
+        elif verdict.macs_total:
+            text += f", {wording.share(verdict.macs_on_gpu, verdict.macs_total)} of MACs"
+        crossing = "an unknown amount" if verdict.transfer_bytes is None else wording.size(verdict.transfer_bytes)
+        text += f"; {crossing} crosses between CPU and GPU"
+    if any(cause.severity == "error" for cause in verdict.causes):
+        text += "; it computes wrong numbers"
+    return text
+
+
+def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str]]]:
+    """The targets' causes in turn, so that each one's worst is near the top. What they share appears once."""
+    merged: dict[tuple[object, ...], tuple[Cause, list[str]]] = {}
+    for rank in range(max(len(verdict.causes) for verdict in verdicts)):
+        for verdict in verdicts:
+            for cause in verdict.causes[rank : rank + 1]:
+                first = cause.findings[0]
+                key = (cause.rule, cause.op_name, len(cause.findings), first.op, first.message, cause.macs_off_gpu)
+                merged.setdefault(key, (cause, []))[1].append(verdict.target)
+    return list(merged.values())
+
+
+def places(findings: Sequence[Finding]) -> str:
+    labels = dict.fromkeys(
+        wording.op_label(finding.subgraph, finding.op) for finding in findings if finding.op is not None
+    )
+    return wording.some(list(labels), _MOST_PLACES)
+
+
+def finding_lines(findings: Sequence[Finding], targets: Sequence[str], impact: str = "") -> Iterator[Block]:
+    """Findings of one cause: where they are, then the first one's message and fix."""
+    first = findings[0]
+    head: list[Text] = [Span(first.severity, SEVERITY_TONES[first.severity]), " ", strong(first.rule)]
+    head.append(f" ({', '.join(sorted(targets, reverse=True))})" if targets else "")
+    if where := places(findings):
+        same_op = len({finding.op_name for finding in findings}) == 1 and first.op_name
+        head.append(f": {first.op_name} at {where}" if same_op else f": {where}")
+    yield Paragraph([*head, impact], depth=1)
+    yield Paragraph([first.message], depth=2)
+    if first.fix:
+        yield Paragraph([dim("Fix:"), f" {first.fix}"], depth=2)
+
+
+def _cause(cause: Cause, targets: Sequence[str]) -> Iterator[Block]:
+    impact = f"; keeps {wording.quantity(cause.macs_off_gpu)} MACs off the GPU" if cause.macs_off_gpu else ""
+    return finding_lines(cause.findings, targets, impact)

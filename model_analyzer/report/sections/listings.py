@@ -1,0 +1,101 @@
+"""Every op and every tensor."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.contents import Preview
+from model_analyzer.graph import Operator, Tensor
+from model_analyzer.report import wording
+from model_analyzer.report.document import Block, Heading, Paragraph, Span, Text, dim, name, strong
+from model_analyzer.shapes import ShapedSubgraph, Storage
+
+_LONGEST_OPTION = 200
+
+
+def _heading(what: str, subgraph: ShapedSubgraph) -> Heading:
+    return Heading(f"{what} of Subgraph#{subgraph.graph.index}", subgraph.graph.name or "")
+
+
+def _typed(tensor: Tensor, subgraph: ShapedSubgraph) -> str:
+    return tensor.dtype.lower() + wording.marked_shape(tensor, known=tensor.index not in subgraph.unknown)
+
+
+def ops(analysis: Analysis) -> Iterator[Block]:
+    for subgraph, cost in zip(analysis.shaped.subgraphs, analysis.cost.subgraphs, strict=True):
+        index = subgraph.graph.index
+        on_gpu = {
+            target: {op for placed in verdict.subgraphs if placed.index == index for op in placed.gpu_ops}
+            for target, verdict in analysis.gpu.items()
+            if verdict.outcome in ("full", "partial")
+        }
+        yield _heading("Ops", subgraph)
+        for op, macs, parameters in zip(subgraph.graph.operators, cost.macs, cost.parameters, strict=True):
+            facts = [f"v{op.version}"]
+            facts += ["MACs unknown"] if macs is None else [f"{macs:,} MACs"] if macs else []
+            facts += [wording.plural(parameters, "parameter")] if parameters else []
+            targets = [target for target, placed in on_gpu.items() if op.index in placed]
+            facts += [f"GPU: {' and '.join(targets)}"] if targets else []
+            title = Span(op.name, "warn") if op.is_unknown else strong(op.name)
+            yield Paragraph([f"{wording.op_label(index, op.index)} ", title, dim(f" {', '.join(facts)}")], depth=1)
+            yield Paragraph([dim("in:"), f" {_operands(op.inputs, subgraph)}"], depth=2)
+            yield Paragraph([dim("out:"), f" {_operands(op.outputs, subgraph)}"], depth=2)
+            if options := _options(op, analysis, index):
+                yield Paragraph([dim("options:"), f" {options}"], depth=2)
+            if op.calls:
+                calls = ", ".join(f"{role} Subgraph#{callee}" for role, callee in op.calls)
+                yield Paragraph([dim("calls:"), f" {calls}"], depth=2)
+
+
+def _operands(tensors: Iterable[Tensor | None], subgraph: ShapedSubgraph) -> str:
+    def operand(tensor: Tensor) -> str:
+        notes = ", ".join(filter(None, ("constant" * tensor.is_constant, wording.quantization(tensor))))
+        label = wording.tensor_label(subgraph.graph.index, tensor.index)
+        return f"{label} {_typed(tensor, subgraph)}" + (f" ({notes})" if notes else "")
+
+    return ", ".join(operand(tensor) if tensor else "omitted" for tensor in tensors) or "none"
+
+
+def _options(op: Operator, analysis: Analysis, subgraph: int) -> str:
+    fields: dict[str, Any] = dict(op.options.items()) if op.options.stored else {}
+    if custom := analysis.custom_options.get((subgraph, op.index)):
+        fields.pop("composite_attributes", None)
+        fields |= custom.decoded or {"custom_options": bytes(custom.size)}
+    if op.options.table.startswith("UNKNOWN_"):
+        return "of a kind that is newer than our tables"
+    return ", ".join(f"{key}={_option(value)}" for key, value in fields.items() if value != b"")
+
+
+def _option(value: Any) -> str:
+    if isinstance(value, bytes):
+        return f"<{wording.plural(len(value), 'byte')}>"
+    text = f"[{','.join(map(_option, value))}]" if isinstance(value, tuple | list) else wording.value(value)
+    return text if len(text) <= _LONGEST_OPTION else f"{text[:_LONGEST_OPTION]}..."
+
+
+def tensors(analysis: Analysis) -> Iterator[Block]:
+    for subgraph, previews in zip(analysis.shaped.subgraphs, analysis.previews, strict=True):
+        yield _heading("Tensors", subgraph)
+        for tensor in subgraph.graph.tensors:
+            label = wording.tensor_label(subgraph.graph.index, tensor.index)
+            parts: list[Text] = [f"{label} ", name(tensor.name), " " if tensor.name else ""]
+            facts = ", ".join(_tensor_facts(tensor, subgraph, previews))
+            yield Paragraph([*parts, _typed(tensor, subgraph), dim(f" {facts}")], depth=1)
+
+
+def _tensor_facts(tensor: Tensor, subgraph: ShapedSubgraph, previews: Mapping[int, Preview | None]) -> Iterator[str]:
+    size = tensor.stored_bytes if tensor.is_constant else tensor.nbytes
+    if cause := subgraph.unknown.get(tensor.index):
+        yield f"size unknown ({cause.reason})"
+    else:
+        yield "size unknown" if size is None else wording.plural(size, "byte")
+    if (storage := subgraph.storage[tensor.index]) is not Storage.ARENA:
+        yield "variable" if tensor.is_variable else storage.value
+    if tensor.sparsity:
+        yield "sparse"
+    if tensor.external:
+        yield f"stored in {tensor.external.group}"
+    if tensor.quantization:
+        yield wording.quantization(tensor)
+    if tensor.index in previews:
+        yield wording.values(previews[tensor.index])

@@ -1,0 +1,187 @@
+"""Arenas: the summary in the main report, and the detail of the `memory` command."""
+
+from collections.abc import Iterator, Sequence
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.memory.result import Buffer, GpuMemory, Plan, Step, SubgraphMemory, Weights
+from model_analyzer.graph import Model
+from model_analyzer.report import wording
+from model_analyzer.report.document import (
+    FIELDS,
+    Block,
+    Cell,
+    Chart,
+    Column,
+    Heading,
+    Paragraph,
+    Table,
+    dim,
+    name,
+    strong,
+)
+
+_MOST_ALIVE = 10
+
+
+def summary(analysis: Analysis) -> Iterator[Block]:
+    litert = analysis.litert_memory
+    main = litert.subgraphs[0]
+    text = f"arena {_arena(main)}"
+    if main.arena_bytes and (peak := main.plan.steps[main.plan.peak]).op is not None:
+        text += f", fullest at {_step(analysis.model, peak)}"
+    if main.persistent_bytes:
+        text += f"; persistent {wording.size(main.persistent_bytes)}"
+    if len(litert.subgraphs) > 1:
+        text += f"; {wording.plural(len(litert.subgraphs) - 1, 'more subgraph')} with arenas of their own"
+    rows: list[list[Cell]] = [["LiteRT", text], ["weights", _weights(litert.weights)]]
+    rows += [["GPU", _gpu(estimate)] for estimate in list(analysis.gpu_memory.values())[:1]]
+    rows.append(["Micro", _micro_summary(analysis)])
+    yield Heading("Memory", "LiteRT with optimised kernels, no delegate, one thread")
+    yield Table(FIELDS, rows)
+
+
+def _unknown(at_least: int, reason: str | None) -> str:
+    return f"{wording.UNKNOWN}, at least {wording.exact_size(at_least)}: {(reason or '').rstrip('.')}"
+
+
+def _arena(subgraph: SubgraphMemory) -> str:
+    if subgraph.arena_bytes is None:
+        return _unknown(subgraph.arena_at_least_bytes, subgraph.unknown_reason)
+    return wording.exact_size(subgraph.arena_bytes)
+
+
+def _figure(count: int | None) -> str:
+    return wording.UNKNOWN if count is None else wording.exact_size(count)
+
+
+def _step(model: Model, step: Step) -> str:
+    if step.op is None:
+        return f"the start of Subgraph#{step.subgraph}"
+    return f"{wording.op_label(step.subgraph, step.op)} {model.subgraphs[step.subgraph].operators[step.op].name}"
+
+
+def _weights(weights: Weights) -> str:
+    unpacked = (
+        f"; {entry.kind} weights unpack to another {wording.size(entry.unpacked_bytes)}" for entry in weights.unpacked
+    )
+    return f"{wording.size(weights.stored_bytes)} mapped{''.join(unpacked)}"
+
+
+def _gpu(memory: GpuMemory) -> str:
+    def at(precision: str, weights: int, activations: int | None) -> str:
+        return f"{wording.size(weights)} + {wording.UNKNOWN if activations is None else wording.size(activations)} at {precision}"
+
+    half = at("fp16", memory.weights_fp16_bytes, memory.activations_fp16_bytes)
+    single = at("fp32", memory.weights_fp32_bytes, memory.activations_fp32_bytes)
+    return f"estimate, weights + activations: {half}, {single}"
+
+
+def _micro_arena(analysis: Analysis) -> str:
+    memory = analysis.micro_memory
+    if memory.arena_bytes is None:
+        return _unknown(memory.arena_at_least_bytes, memory.unknown_reason)
+    derived = "derived for" if memory.derived else "for"
+    return f"{wording.exact_size(memory.arena_bytes)}, {derived} {memory.pointer_bits}-bit pointers"
+
+
+def _micro_summary(analysis: Analysis) -> str:
+    support = analysis.micro_support
+    if support.problems:
+        others = f" ({wording.plural(len(support.problems) - 1, 'more problem')})" if len(support.problems) > 1 else ""
+        return f"does not run: {support.problems[0].message}{others}"
+    doubt = f"; support is unknown: {support.unknown[0].message}" if support.unknown else ""
+    return f"arena {_micro_arena(analysis)}{doubt}"
+
+
+def litert(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
+    memory = analysis.litert_memory
+    for subgraph in memory.subgraphs:
+        rows: list[list[Cell]] = [
+            ["arena", strong(_arena(subgraph))],
+            ["persistent", _figure(subgraph.persistent_bytes)],
+        ]
+        if subgraph.heap_bytes:
+            rows.append(["heap", f"at least {wording.exact_size(subgraph.heap_bytes)}, outside the arenas"])
+        yield Heading(f"LiteRT, Subgraph#{subgraph.index}", analysis.model.subgraphs[subgraph.index].name or "")
+        yield from _plan(analysis.model, rows, subgraph.plan, whole=subgraph.arena_bytes is not None, offsets=offsets)
+    yield Heading("Weights")
+    rows = [["CPU", _weights(memory.weights)]]
+    rows += [[f"GPU, {target}", _gpu(estimate)] for target, estimate in analysis.gpu_memory.items()]
+    yield Table(FIELDS, rows)
+    gpu_assumptions = [text for estimate in analysis.gpu_memory.values() for text in estimate.assumptions]
+    yield from _assumptions([*memory.assumptions, *dict.fromkeys(gpu_assumptions)])
+
+
+def micro(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
+    memory = analysis.micro_memory
+    offline = f", with {wording.plural(memory.offline_tensors, 'tensor')} planned offline" * bool(
+        memory.offline_tensors
+    )
+    rows: list[list[Cell]] = [
+        ["arena", strong(_micro_arena(analysis))],
+        ["head", _figure(memory.head_bytes) + offline],
+        ["tail", _figure(memory.tail_bytes) + ", an estimate" * (memory.tail_bytes is not None)],
+    ]
+    if memory.arena_bytes is not None:
+        rows.insert(1, ["in the code", name(f"alignas(16) static uint8_t tensor_arena[{memory.arena_bytes}];")])
+    yield Heading("TFLite Micro")
+    if memory.plan:
+        yield from _plan(analysis.model, rows, memory.plan, whole=memory.head_bytes is not None, offsets=offsets)
+    else:
+        yield Table(FIELDS, rows)
+    yield from _assumptions(memory.assumptions)
+
+
+def _assumptions(assumptions: Sequence[str]) -> Iterator[Block]:
+    yield Heading("Assumptions")
+    yield from (Paragraph([dim(text)], depth=1) for text in assumptions)
+
+
+def _plan(model: Model, rows: list[list[Cell]], plan: Plan, *, whole: bool, offsets: bool) -> Iterator[Block]:
+    if not plan.size:
+        yield Table(FIELDS, rows)
+        return
+    peak = _step(model, plan.steps[plan.peak])
+    bound = f"{wording.exact_size(plan.lower_bound)}, alive at {peak}"
+    if whole:
+        excess = plan.size - plan.lower_bound
+        bound += f"; the plan takes {wording.plural(excess, 'byte')} more" if excess else "; the plan meets it"
+        bound += f" ({wording.share(excess, plan.size)} of its size)" if excess > 0 else ""
+    yield Table(FIELDS, [*rows, ["lower bound", bound]])
+    first, last = (
+        _step(model, plan.steps[at]).partition(" ")[0] if plan.steps[at].op is not None else "" for at in (0, -1)
+    )
+    yield Chart([step.live_bytes for step in plan.steps], plan.lower_bound, wording.size(plan.lower_bound), first, last)
+    alive = plan.alive_at_peak if offsets else plan.alive_at_peak[:_MOST_ALIVE]
+    yield Heading("Alive at the peak", peak)
+    yield _buffers(plan, alive)
+    if hidden := len(plan.alive_at_peak) - len(alive):
+        yield Paragraph([dim(f"and {hidden:,} more")])
+    if offsets:
+        yield Heading("Offsets")
+        yield _buffers(plan, plan.buffers)
+    elif len(plan.buffers) > len(alive):
+        yield Paragraph([dim(f"--tensors shows the offsets of all {len(plan.buffers):,} buffers")])
+
+
+def _buffers(plan: Plan, buffers: Sequence[Buffer]) -> Table:
+    def moment(at: int) -> str:
+        step = plan.steps[at]
+        return "start" if step.op is None else wording.op_label(step.subgraph, step.op)
+
+    columns = [Column("tensor"), Column("offset", "right"), Column("bytes", "right"), Column("from"), Column("to")]
+    return Table(
+        [*columns, Column("in place of"), Column("name", "elide")],
+        [
+            [
+                "scratch" if buffer.tensor is None else wording.tensor_label(buffer.subgraph, buffer.tensor),
+                f"{buffer.offset:,}",
+                f"{buffer.size:,}",
+                moment(buffer.first),
+                moment(buffer.last),
+                "" if buffer.shares is None else wording.tensor_label(buffer.subgraph, buffer.shares),
+                name(buffer.name),
+            ]
+            for buffer in buffers
+        ],
+    )

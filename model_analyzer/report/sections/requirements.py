@@ -1,0 +1,61 @@
+"""Which runtimes load the model, and what the app must add."""
+
+from collections.abc import Iterator
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.requirements.result import Requirements
+from model_analyzer.report import wording
+from model_analyzer.report.document import FIELDS, Block, Cell, Column, Heading, Paragraph, Span, Table
+
+_MOST_ROWS = 3
+
+
+def requirements(analysis: Analysis, *, full: bool) -> Iterator[Block]:
+    needs = analysis.requirements
+    rows: list[list[Cell]] = [["runtime", _min_runtime(needs)]]
+    refusals = [
+        (subgraph.graph.index, problem)
+        for subgraph in analysis.shaped.subgraphs
+        for problem in subgraph.problems
+        if problem.kind != "stored-shape"
+    ]
+    for index, problem in refusals[:1]:
+        where = "" if problem.op is None else f" at {wording.op_label(index, problem.op)}"
+        rows.append([Span("refused", "bad"), f"LiteRT refuses it even on the CPU{where}: {problem.message}"])
+    rows += [["precompiled", f"for {part.target}. {part.needs}"] for part in needs.precompiled]
+    for kind, label in (("flex", "Flex ops"), ("custom", "custom ops"), ("bundled", "bundled ops")):
+        ops = [op for op in needs.custom_ops if op.kind == kind]
+        if full or len(ops) == 1:
+            rows += [[label, f"{op.name} ({op.count:,}x). {op.needs}"] for op in ops]
+        elif ops:
+            rows.append([label, f"{wording.some([op.name for op in ops], _MOST_ROWS)}. {ops[0].needs}"])
+    yield Heading("Needs")
+    yield Table(FIELDS, rows)
+    if full:
+        yield Table(
+            [Column("op"), Column("version", "right"), Column("count", "right"), Column("oldest runtime", "wrap")],
+            [
+                [op.op, str(op.version), f"{op.count:,}", wording.release(op.since) if op.since else wording.UNKNOWN]
+                for op in needs.ops
+            ],
+        )
+
+
+def _min_runtime(needs: Requirements) -> str:
+    if needs.min_runtime is None:
+        return f"{wording.UNKNOWN}: {needs.unknown_reason}"
+    if needs.set_by is None:
+        return "any, as it has no builtin op"
+    version, op = wording.release(needs.min_runtime), needs.set_by
+    return f"TFLite {version} or newer, for {op.op} version {op.version} at {wording.op_label(*op.first)}"
+
+
+def micro_support(analysis: Analysis) -> Iterator[Block]:
+    support = analysis.micro_support
+    yield Heading("Support")
+    if support.supported:
+        yield Paragraph([Span("supported", "good"), ": Micro has a kernel for every op, in these types"])
+    for label, tone, problems in (("unsupported", "bad", support.problems), ("unknown", "warn", support.unknown)):
+        for problem in problems:
+            where = f" ({problem.count:,}x, first at {wording.op_label(*problem.first)})" if problem.first else ""
+            yield Paragraph([Span(label, tone), f": {problem.message}{where}"], depth=1)

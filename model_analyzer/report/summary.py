@@ -1,0 +1,40 @@
+"""Which sections each human-readable report has, and in what order."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.report.document import Block, Title
+from model_analyzer.report.sections import gpu, listings, memory, overview, requirements
+
+
+class Detail(NamedTuple):
+    """What to show in full. Named as the flags."""
+
+    ops: bool = False
+    tensors: bool = False
+    gpu_compatibility: bool = False
+
+
+def model_document(analysis: Analysis, detail: Detail) -> Iterator[Block]:
+    yield from overview.identity(analysis, full=detail.ops)
+    yield from overview.interface(analysis, full=detail.tensors)
+    yield from gpu.gpu(analysis, full=detail.gpu_compatibility)
+    yield from memory.summary(analysis)
+    yield from requirements.requirements(analysis, full=detail.ops)
+    yield from overview.size(analysis, full=detail.tensors)
+    yield from overview.cost(analysis)
+    if detail.ops:
+        yield from listings.ops(analysis)
+    if detail.tensors:
+        yield from listings.tensors(analysis)
+
+
+def memory_document(analysis: Analysis, runtime: str, *, offsets: bool) -> Iterator[Block]:
+    yield Title(analysis.model.source)
+    if runtime == "micro":
+        yield from requirements.micro_support(analysis)
+        yield from memory.micro(analysis, offsets=offsets)
+    else:
+        yield from memory.litert(analysis, offsets=offsets)
+        yield from requirements.requirements(analysis, full=False)
