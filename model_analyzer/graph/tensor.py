@@ -80,6 +80,7 @@ class Tensor(NamedTuple):
     has_rank: bool = False
     has_name: bool = True
     has_shape: bool = True
+    stored_bytes: int = 0  # of constant data, in the file or outside it
 
     @property
     def is_constant(self) -> bool:
@@ -99,13 +100,6 @@ class Tensor(NamedTuple):
         if self.shape and min(self.shape) < 0:
             return None
         return byte_size(self.dtype, math.prod(self.shape))
-
-    @property
-    def stored_bytes(self) -> int:
-        """Bytes of constant data, in the file or outside it."""
-        if self.data is not None:
-            return len(self.data)
-        return self.external.length if self.external else 0
 
     @property
     def scale(self) -> float | None:

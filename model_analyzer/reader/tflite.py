@@ -137,6 +137,7 @@ class Decoder:
         )
         if external and external not in self._external:
             raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
+        data = _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None
         return Tensor(
             index,
             self._name(name),
@@ -144,7 +145,7 @@ class Decoder:
             self._shape(shape),
             self._shape(signature) if signature else None,
             buffer,
-            _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None,
+            data,
             read_quantization(file, quantization, self._quantization_extents) if quantization else None,
             read_sparsity(file, sparsity, self._sparsity_extents) if sparsity else None,
             is_variable,
@@ -153,6 +154,7 @@ class Decoder:
             has_rank,
             name != 0,
             shape != 0,
+            self._external[external].length if external else len(data or b""),
         )
 
     def _shape(self, position: int) -> Shape:

@@ -86,7 +86,7 @@ def _wrap(spans: Line, width: int, screen: Screen) -> list[Line]:
     lines: list[Line] = [[]]
     used = 0
     for text, tone in spans:
-        for word in re.findall(r" +|[^ ]+", text):
+        for word in re.findall(r" +|[^ ]+(?: (?:[KMGT]i)?B\b[^ ]*)?", text):  # A size keeps its unit.
             while word:
                 fits = used + _width(word[: 2 * width]) <= width
                 # Punctuation stays with the name that it follows.

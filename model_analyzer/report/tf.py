@@ -71,7 +71,8 @@ def _subgraph(
         return ", ".join([spellings[tensor.index] if tensor else "T#-1" for tensor in tensors])
 
     name = "" if subgraph.name is None else f" {_text(subgraph.name)}"
-    yield f"Subgraph#{subgraph.index}{name}({listed(subgraph.inputs, labels)}) -> [{listed(subgraph.outputs, labels)}]\n"
+    inputs, outputs = listed(subgraph.inputs, labels), listed(subgraph.outputs, labels)
+    yield f"Subgraph#{subgraph.index}{name}({inputs}) -> [{outputs}]\n"
     for op in subgraph.operators:
         arguments = listed(op.inputs, operands) + (_callees(op) if op.type in _CALLEE_PREFIXES else "")
         yield f"  Op#{op.index} {_text(op.name)}({arguments}) -> [{listed(op.outputs, labels)}]\n"
@@ -88,8 +89,8 @@ def _subgraph(
     for tensor, label in zip(subgraph.tensors, labels, strict=True):
         name = f"({_text(tensor.name)}) " if tensor.has_name else ""
         stored = ""
-        if tensor.data:
-            stored = f" RO {len(tensor.data)} bytes, buffer: {tensor.buffer}, data:{data[tensor.index]}"
+        if tensor.stored_bytes and not tensor.external:
+            stored = f" RO {tensor.stored_bytes} bytes, buffer: {tensor.buffer}, data:{data[tensor.index]}"
         yield f"  {label}{name}{_shape(tensor)}, type:{tensor.dtype}{stored}\n"
     yield "\n"
 

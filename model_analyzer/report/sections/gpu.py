@@ -28,7 +28,7 @@ def gpu(analysis: Analysis, *, full: bool) -> Iterator[Block]:
 
 
 def verdict_table(verdicts: Sequence[GpuVerdict]) -> Table:
-    rows = [[verdict.target, _outcome(verdict), describe(verdict)] for verdict in verdicts]
+    rows: list[list[Text]] = [[verdict.target, _outcome(verdict), describe(verdict)] for verdict in verdicts]
     return Table([Column(), Column(), Column(fit="wrap")], rows)
 
 

@@ -69,7 +69,8 @@ def _weights(weights: Weights) -> str:
 
 def _gpu(memory: GpuMemory) -> str:
     def at(precision: str, weights: int, activations: int | None) -> str:
-        return f"{wording.size(weights)} + {wording.UNKNOWN if activations is None else wording.size(activations)} at {precision}"
+        second = wording.UNKNOWN if activations is None else wording.size(activations)
+        return f"{wording.size(weights)} + {second} at {precision}"
 
     half = at("fp16", memory.weights_fp16_bytes, memory.activations_fp16_bytes)
     single = at("fp32", memory.weights_fp32_bytes, memory.activations_fp32_bytes)
@@ -108,8 +109,8 @@ def litert(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
     rows = [["CPU", _weights(memory.weights)]]
     rows += [[f"GPU, {target}", _gpu(estimate)] for target, estimate in analysis.gpu_memory.items()]
     yield Table(FIELDS, rows)
-    gpu_assumptions = [text for estimate in analysis.gpu_memory.values() for text in estimate.assumptions]
-    yield from _assumptions([*memory.assumptions, *dict.fromkeys(gpu_assumptions)])
+    on_gpu = [("GPU", estimate.assumptions) for estimate in analysis.gpu_memory.values()]
+    yield from _assumptions(("CPU", memory.assumptions), *on_gpu[:1])
 
 
 def micro(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
@@ -129,12 +130,12 @@ def micro(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
         yield from _plan(analysis.model, rows, memory.plan, whole=memory.head_bytes is not None, offsets=offsets)
     else:
         yield Table(FIELDS, rows)
-    yield from _assumptions(memory.assumptions)
+    yield from _assumptions(("Micro", memory.assumptions))
 
 
-def _assumptions(assumptions: Sequence[str]) -> Iterator[Block]:
+def _assumptions(*groups: tuple[str, Sequence[str]]) -> Iterator[Block]:
     yield Heading("Assumptions")
-    yield from (Paragraph([dim(text)], depth=1) for text in assumptions)
+    yield Table(FIELDS, [[label, dim("; ".join(texts))] for label, texts in groups])
 
 
 def _plan(model: Model, rows: list[list[Cell]], plan: Plan, *, whole: bool, offsets: bool) -> Iterator[Block]:

@@ -56,8 +56,8 @@ def interface(analysis: Analysis, *, full: bool) -> Iterator[Block]:
             for port in (ports if full else ports[:_MOST_PORTS])
         ]
         yield Table(columns, [_port_row(side, port) for side, port in shown])
-        if free := [f"{side} {port.position}" for side, port in shown if -1 in (port.tensor.shape_signature or ())]:
-            yield Paragraph([dim(f"* marks a free dimension in {wording.some(free, 4)}; --input-shape sets it")])
+        if any(port.shape_known and -1 in (port.tensor.shape_signature or ()) for _, port in shown):
+            yield Paragraph([dim("* a free dimension; --input-shape sets it")])
         if hidden := len(entry.inputs) + len(entry.outputs) - len(shown):
             yield Paragraph([dim(f"and {hidden:,} more; --tensors shows all")])
     if hidden := len(analysis.interface) - len(entries):
