@@ -19,7 +19,12 @@ STUBBED_BY_LITERT = (
     "custom_call.RmsNorm",
     "custom_call.PixelShuffle",
 )
-_RULE_OF_PROBLEM = {"invalid": "invalid-model", "no-kernel": "no-cpu-kernel", "stored-shape": "stored-shape"}
+_RULE_OF_PROBLEM = {
+    "invalid": "invalid-model",
+    "run-fails": "invalid-model",
+    "no-kernel": "no-cpu-kernel",
+    "stored-shape": "stored-shape",
+}
 
 
 def file_findings(view: GraphView, target: str) -> Iterator[Finding]:
