@@ -4,17 +4,18 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
-from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
+from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS, SCRATCH_RULES
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
 from model_analyzer.analysis.memory.result import Buffer, LitertMemory, SubgraphMemory
 from model_analyzer.analysis.memory.scratch import Region, Scratch, describe, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
 from model_analyzer.analysis.memory.weights import count_weights
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Subgraph
+from model_analyzer.graph import Operator, Subgraph
 from model_analyzer.shapes.result import Cause, ShapedModel, ShapedSubgraph, Storage
 
 ALIGNMENT = 64
+_HANDLE_BYTES = 4
 
 _ASSUMPTIONS = ("optimised kernels", "no delegate", "one thread")
 _STAGED = "sizes after the first run, as dynamic tensors make LiteRT plan in stages"
@@ -67,7 +68,7 @@ class _SubgraphPlanner:
         self.model, self.shaped, self.graph = model, shaped, shaped.graph
         self.stored = model.model.subgraphs[shaped.graph.index]
         self.references = count_references(self.graph)
-        self.sizes = [tensor.nbytes for tensor in self.graph.tensors]
+        self.sizes = [_HANDLE_BYTES if tensor.dtype == "RESOURCE" else tensor.nbytes for tensor in self.graph.tensors]
         self.storage = list(shaped.storage)
         self.absent = {  # tensors for which this subgraph's arenas hold nothing
             tensor.index
@@ -89,6 +90,8 @@ class _SubgraphPlanner:
             elif op.type == "LSTM" and op.options.kernel_type == "BASIC":
                 for state in filter(None, (op.optional_input(1), op.optional_input(4))):
                     self.storage[state.index] = Storage.PERSISTENT
+            elif _is_foreign(op):
+                self.cause = self.cause or Cause(op.index, "what its kernel asks of the arenas is not known")
             rule = SCRATCH_RULES.get(op.type)
             if rule is None or (unknown and any(t and t.index in unknown for t in (*op.inputs, *op.outputs))):
                 continue
@@ -199,11 +202,19 @@ class _SubgraphPlanner:
         if any(problem.kind != "stored-shape" for problem in self.shaped.problems):
             return False
         return not any(
-            op.type in SCRATCH_RULES or op.is_unknown or self.storage[tensor.index] is Storage.PERSISTENT
+            _is_foreign(op)
+            or any(
+                tensor.index in unknown
+                and (op.type in SCRATCH_RULES or self.storage[tensor.index] is Storage.PERSISTENT)
+                for tensor in op.present_inputs + op.present_outputs
+            )
             for op in self.graph.operators
-            for tensor in op.present_outputs
-            if tensor.index in unknown
         )
+
+
+def _is_foreign(op: Operator) -> bool:
+    """A custom op whose kernel comes from the app."""
+    return op.custom_code is not None and op.custom_code not in BUNDLED_CUSTOM_OPS
 
 
 def _last_reads(graph: Subgraph) -> dict[int, int]:

@@ -5,14 +5,14 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
-from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT, KERNEL_RULES, RESIZING_OPS
+from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT, KERNEL_RULES, RESIZING_OPS, UNREACHED_SCRATCH
 from model_analyzer.analysis.memory.micro_lifetimes import UNSEEN, Clock, EndlessCalls
+from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, micro_op
 from model_analyzer.analysis.memory.micro_tail import RECORDS, estimate_tail, loading_room
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, first_fit, place
 from model_analyzer.analysis.memory.result import Buffer, MicroMemory, Plan
 from model_analyzer.analysis.memory.scratch import Region, describe, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
-from model_analyzer.analysis.requirements.micro_ops import ELEMENT_BYTES, micro_op
 from model_analyzer.errors import MalformedOp, UsageError
 from model_analyzer.graph import Model, Shape, Subgraph, Tensor
 from model_analyzer.shapes import DataDependent, ShapedModel, output_shapes
@@ -127,7 +127,9 @@ class _Needs:
                     self.kept_bytes += size
                     continue
                 self.scratch_count += 1
-                if size and firsts[op.index] != UNSEEN:
+                if firsts[op.index] == UNSEEN:
+                    self._doubt(graph, f"{describe(op)} {UNREACHED_SCRATCH}")
+                elif size:
                     first, last = firsts[op.index], lasts[op.index]
                     self.requests.append(_Request(graph.index, None, purpose, size, first, last, _ONLINE))
 

@@ -15,6 +15,8 @@ RESIZING_OPS = frozenset(
     ("BATCH_MATMUL", "DEPTH_TO_SPACE", "EMBEDDING_LOOKUP", "GATHER", "GATHER_ND", "L2_POOL_2D", "SPACE_TO_DEPTH")
 )
 
+UNREACHED_SCRATCH = "needs scratch in a subgraph that the first one never calls, which crashes Micro on loading"
+
 Rule = Callable[[Operator, int], list[Scratch]]  # from an op and the bytes in a pointer
 
 _SOFTMAX_TABLE_BYTES = 2 * 513

@@ -6,7 +6,7 @@ from model_analyzer.graph import Subgraph
 
 UNSEEN = -1
 
-_FOLLOWED_CALLS = ("IF", "WHILE", "CALL_ONCE")
+FOLLOWED_CALLS = ("IF", "WHILE", "CALL_ONCE")
 # A subgraph is walked at each call, so nested calls multiply, and recursion never ends.
 _STEPS_PER_OP = 8
 _STEP_ALLOWANCE = 20_000
@@ -54,7 +54,7 @@ class Clock:
         for op in graph.operators:
             start = now = now + 1
             moments.append((index, op.index))
-            if op.type in _FOLLOWED_CALLS:
+            if op.type in FOLLOWED_CALLS:
                 for _, callee in op.calls:
                     yield callee
                 now = len(moments) - 1

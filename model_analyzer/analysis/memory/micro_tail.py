@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT
+from model_analyzer.analysis.memory.micro_ops import micro_op
 from model_analyzer.analysis.memory.scratch import round_up
-from model_analyzer.analysis.requirements.micro_ops import micro_op
 from model_analyzer.graph import Model, Subgraph, Tensor
 
 

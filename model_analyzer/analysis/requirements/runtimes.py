@@ -1,11 +1,11 @@
 """Which LiteRT releases can load a model, and what the app must add to them."""
 
-from model_analyzer.analysis.requirements.micro_ops import CUSTOM_OPS as MICRO_CUSTOM_OPS
+from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
+from model_analyzer.analysis.memory.micro_ops import CUSTOM_OPS as MICRO_CUSTOM_OPS
 from model_analyzer.analysis.requirements.releases import OLDEST, SINCE, first_release
 from model_analyzer.analysis.requirements.result import CustomOp, OpVersion, Place, Precompiled, Release, Requirements
 from model_analyzer.graph import Model
 
-_BUNDLED = ("TFLite_Detection_PostProcess", "AudioSpectrogram", "Mfcc", "NumericVerify", "aeq.hadamard_rotation")
 _MEDIAPIPE = (
     *("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D", "Resampler"),
     *("Landmarks2TransformMatrix", "TransformLandmarks", "TransformTensorBilinear"),
@@ -69,7 +69,7 @@ def _custom_op(name: str, places: list[Place]) -> CustomOp:
         kind, needs = "flex", _FLEX_NEEDS
     elif name in _PRECOMPILED:
         kind, needs = "precompiled", _PRECOMPILED[name][2]
-    elif name in _BUNDLED:
+    elif name in BUNDLED_CUSTOM_OPS:
         kind, needs = "bundled", "Nothing: the stock op resolver has it."
     elif name in _MEDIAPIPE:
         needs = "Use MediaPipe's op resolver, or register its kernel of this name."
