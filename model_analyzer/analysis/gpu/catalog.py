@@ -37,6 +37,7 @@ _FIXED_SHAPES = (
     " in PyTorch."
 )
 _CONSTANT = "Pass a Python number, a list or a stored weight, so that the converter writes a constant."
+_FLATTEN = "Reshape the input to [rows, width] before the layer, and convert with a current converter."
 
 CATALOG = {
     # Loading
@@ -164,11 +165,63 @@ CATALOG = {
         "The classic delegate takes booleans only on their way from a comparison to one cast or select.",
         "Cast each comparison to float32 at once, and combine masks by multiplying.",
     ),
+    "composite-attribute": Rule(
+        REFUSED,
+        "The delegate has a kernel for this composite, but not with these attributes. Its body is offered instead.",
+        "Normalize over the last axis of a channels-last tensor, or export the plain ops instead of the composite.",
+    ),
     "stranded-op": Rule(
         STRANDED,
         "Refused ops split the graph into partitions, and only the one with most ops goes to the GPU.",
         "Fix the refused ops that cut this one off. The classic delegate can also raise max_delegated_partitions.",
     ),
+    # Failures at start-up
+    "scalar-tensor": Rule(
+        NO_START,
+        "The classic delegate accepts ops on runtime scalars, and then cannot lay the scalar out.",
+        "Keep one dimension: reduce with keepdims=True (keepdim in PyTorch), and give scalar inputs and loop counters"
+        " the shape [1]. Build RNNs with unroll=True.",
+    ),
+    "empty-tensor": Rule(
+        NO_START, "The GPU cannot allocate a tensor without elements.", "Drop empty slices and inputs before exporting."
+    ),
+    "startup-quantization": Rule(
+        NO_START,
+        "The classic delegate takes every 8-bit tensor for a quantized one with a single scale.",
+        "Cast plain integers to float32 first, and quantize activations per tensor.",
+    ),
+    "startup-constant-type": Rule(
+        NO_START,
+        "The delegate accepts the op, and then cannot read a constant of this type.",
+        "Quantize weights to int8 or fp16; the classic delegate reads neither int4, int2 nor blockwise weights.",
+    ),
+    "startup-constant-shape": Rule(
+        NO_START,
+        "The delegate accepts the op, and then cannot read a constant of this shape.",
+        "Reshape the computation so that the constant has the allowed shape, or feed it as a model input.",
+    ),
+    "startup-operand": Rule(
+        NO_START,
+        "The delegate accepts the op, and then fails or crashes on this mix of operands.",
+        "Keep data as runtime tensors and weights and biases as constants; precompute ops on constants alone.",
+    ),
+    "startup-identical-inputs": Rule(
+        NO_START,
+        "The delegate accepts the op, and then fails because it reads one tensor twice.",
+        "Simplify the expression, or derive one operand through another op, such as an explicit transpose.",
+    ),
+    "startup-flatten": Rule(
+        NO_START,
+        "The classic delegate accepts a FULLY_CONNECTED that flattens its input, and then fails on it.",
+        _FLATTEN,
+    ),
+    "startup-slice": Rule(
+        NO_START,
+        "The classic delegate accepts any STRIDED_SLICE without masks that change the rank, and then checks the bounds.",
+        "Slice a tensor of 4 dimensions, with bounds inside it and positive steps; or use tf.slice or tf.split.",
+    ),
+    # Wrong numbers
+    "wrong-flatten": Rule(WRONG, "A FULLY_CONNECTED that flattens its input reads the wrong values.", _FLATTEN),
     "fp16-dequantize": Rule(
         FOLLOWS,
         "A DEQUANTIZE of fp16 weights counts as a CPU op whenever another op is refused. It is never the cause.",

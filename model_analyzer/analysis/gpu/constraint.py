@@ -1,6 +1,6 @@
 """The parts from which the rule table is made."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -34,9 +34,13 @@ class Constraint(NamedTuple):
 
 
 class Row(NamedTuple):
-    ops: str  # separated by spaces: builtin names, custom:NAME and composite:NAME
+    ops: str  # separated by spaces: builtin names, custom:NAME and composite:NAME. "* A B" is all but A and B.
     targets: tuple[str, ...]
     constraints: tuple[Constraint, ...]
+
+    def select(self, implemented: Set[str]) -> Set[str]:
+        named = set(self.ops.split())
+        return implemented - named if "*" in named else implemented & named
 
 
 def row(ops: str, targets: tuple[str, ...], *constraints: Constraint) -> Row:

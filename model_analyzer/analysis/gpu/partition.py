@@ -1,4 +1,4 @@
-"""Splits a subgraph into groups of accepted and of refused ops, and picks those that the GPU gets."""
+"""Splits a subgraph into groups of accepted and of refused ops."""
 
 from collections.abc import Container, Sequence
 
@@ -34,7 +34,3 @@ def form_groups(ops: Sequence[Operator], accepted: Container[int]) -> list[list[
             if tensor:
                 group_of_tensor[tensor.index] = group
     return groups
-
-
-def largest(partitions: list[list[int]], count: int) -> list[list[int]]:
-    return sorted(partitions, key=len, reverse=True)[:count]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.constraint import Constraint, Found
 from model_analyzer.analysis.gpu.findings import finding
-from model_analyzer.analysis.gpu.partition import form_groups, largest
+from model_analyzer.analysis.gpu.partition import form_groups
+from model_analyzer.analysis.gpu.partition_order import largest
 from model_analyzer.analysis.gpu.result import Finding, SubgraphPlacement
 from model_analyzer.analysis.gpu.table import OpRules, rules_for
 from model_analyzer.analysis.gpu.targets import Target
@@ -40,7 +41,7 @@ def place(view: GraphView, target: Target, max_partitions: int) -> Placed:
     if len(accepted) + len(view.fp16_dequantize) == len(view.ops):
         view.on_gpu.update(range(len(view.ops)))
     else:
-        groups = form_groups(view.ops, accepted)
+        groups = form_groups(view.graph.operators, accepted)
         kept = largest([group for group in groups if group[0] in accepted], max_partitions)
         view.on_gpu.update(*kept)
         stranded = list(_stranded(view, groups, accepted))

@@ -98,3 +98,6 @@ def option_at_least(op: Operator, view: GraphView, *, name: str, least: int) -> 
 def distinct_inputs(op: Operator, view: GraphView) -> Found | None:
     first = op.input(0)
     return Found("one tensor twice", first) if first.index == op.input(1).index else None
+
+
+ACTIVATION = option(name="fused_activation_function", values=("NONE", "RELU", "RELU6", "RELU_N1_TO_1", "TANH"))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.catalog import CATALOG, REFUSED, UNKNOWN
 from model_analyzer.analysis.gpu.constraint import Constraint
-from model_analyzer.analysis.gpu.table import acceptance
+from model_analyzer.analysis.gpu.table import acceptance, startup, types, versions
 
-EVERY_OP = "*"
+ROWS = versions.ROWS + acceptance.ROWS + types.ROWS + startup.ROWS
 
 
 class OpRules(NamedTuple):
@@ -17,20 +17,17 @@ class OpRules(NamedTuple):
 
 @cache
 def rules_for(target: str) -> dict[str, OpRules]:
-    """By `table_key`, for the ops that the target implements: those with a row in the acceptance section."""
-    by_op: dict[str, list[Constraint]] = {
-        op: [] for row in acceptance.ROWS if target in row.targets for op in row.ops.split() if op != EVERY_OP
-    }
-    for row in acceptance.ROWS:
+    """By `table_key`, for the ops that the target implements: those named in the acceptance section."""
+    table = {op: OpRules((), ()) for row in acceptance.ROWS if target in row.targets for op in row.ops.split()}
+    table.pop("*", None)
+    for row in ROWS:
         if target in row.targets:
-            for op in by_op if row.ops == EVERY_OP else by_op.keys() & row.ops.split():
-                by_op[op] += row.constraints
-    return {op: _by_stage(constraints) for op, constraints in by_op.items()}
+            early = tuple(filter(_decides_acceptance, row.constraints))
+            late = tuple(constraint for constraint in row.constraints if not _decides_acceptance(constraint))
+            for op in row.select(table.keys()):
+                table[op] = OpRules(table[op].to_accept + early, table[op].once_placed + late)
+    return table
 
 
-def _by_stage(constraints: list[Constraint]) -> OpRules:
-    early: list[Constraint] = []
-    late: list[Constraint] = []
-    for constraint in constraints:
-        (early if CATALOG[constraint.rule].effect in (REFUSED, UNKNOWN) else late).append(constraint)
-    return OpRules(tuple(early), tuple(late))
+def _decides_acceptance(constraint: Constraint) -> bool:
+    return CATALOG[constraint.rule].effect in (REFUSED, UNKNOWN)

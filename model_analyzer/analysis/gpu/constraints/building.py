@@ -1,0 +1,112 @@
+"""What the delegates' graph builders need of an op that they have already accepted."""
+
+from collections.abc import Collection
+
+from model_analyzer.analysis.gpu.constraint import Found, constraint
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, show
+from model_analyzer.graph import Operator, Tensor
+
+
+def _constants(op: Operator) -> list[Tensor]:
+    return [tensor for tensor in op.inputs if tensor and tensor.is_constant]
+
+
+@constraint("scalar-tensor", "runtime tensors must have at least 1 dimension")
+def no_scalars(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs + op.outputs:
+        if tensor and not tensor.shape and not tensor.is_constant:
+            return Found("a scalar", tensor)
+    return None
+
+
+@constraint("empty-tensor", "runtime tensors must not be empty")
+def no_empty_tensors(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs + op.outputs:
+        if tensor and 0 in tensor.shape and not tensor.is_constant:
+            return Found(show(tensor.shape), tensor)
+    return None
+
+
+@constraint("startup-quantization", "8-bit runtime tensors must have exactly one scale")
+def one_scale(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs + op.outputs:
+        if tensor and tensor.dtype in ("INT8", "UINT8") and not tensor.is_constant and tensor.scale is None:
+            return Found(f"{len(tensor.quantization.scales) if tensor.quantization else 'no'} scales", tensor)
+    return None
+
+
+@constraint("startup-constant-type", "constants must be {dtypes}")
+def constant_types(op: Operator, view: GraphView, *, dtypes: Collection[str]) -> Found | None:
+    return next((Found(tensor.dtype, tensor) for tensor in _constants(op) if tensor.dtype not in dtypes), None)
+
+
+@constraint("startup-constant-shape", "constants must have 4 dimensions")
+def constants_are_4d(op: Operator, view: GraphView) -> Found | None:
+    return next((Found(show(tensor.shape), tensor) for tensor in _constants(op) if tensor.rank != 4), None)
+
+
+@constraint("startup-constant-shape", "a constant of 4 dimensions must have a batch of 1")
+def constant_batch_of_one(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs:
+        if tensor and len(tensor.shape) == 4 and tensor.shape[0] != 1 and tensor.is_constant:
+            return Found(show(tensor.shape), tensor)
+    return None
+
+
+@constraint("startup-constant-shape", "a constant {role} must be one value, or have {ranks} dimensions")
+def constant_branch(op: Operator, view: GraphView, *, at: int, role: str, ranks: Collection[int]) -> Found | None:
+    branch = op.input(at)
+    fits = not branch.is_constant or branch.elements < 2 or branch.rank in ranks
+    return None if fits else Found(show(branch.shape), branch)
+
+
+@constraint("startup-operand", "with constant weights, the bias must be constant too")
+def constant_bias(op: Operator, view: GraphView, *, at: int) -> Found | None:
+    bias = op.optional_input(at)
+    return Found("a runtime bias", bias) if bias and not bias.is_constant and op.input(1).is_constant else None
+
+
+@constraint("startup-operand", "runtime weights must span all input channels")
+def ungrouped_runtime_weights(op: Operator, view: GraphView) -> Found | None:
+    image, weights = op.input(0), op.input(1)
+    if weights.is_constant or image.shape[-1:] == weights.shape[-1:]:
+        return None
+    return Found(f"{show(weights.shape)} for {show(image.shape)}", weights)
+
+
+@constraint("startup-operand", "with runtime weights, `depth_multiplier` must be 1")
+def plain_runtime_depthwise(op: Operator, view: GraphView) -> Found | None:
+    multiplier = op.options.get("depth_multiplier")
+    return None if multiplier == 1 or op.input(1).is_constant else Found(str(multiplier), op.input(1))
+
+
+def _repeated(op: Operator) -> Tensor | None:
+    seen = set()
+    for tensor in op.inputs:
+        if tensor and not tensor.is_constant:
+            if tensor.index in seen:
+                return tensor
+            seen.add(tensor.index)
+    return None
+
+
+@constraint("startup-identical-inputs", "the runtime inputs must be different tensors")
+def no_repeated_input(op: Operator, view: GraphView) -> Found | None:
+    return (tensor := _repeated(op)) and Found("one tensor twice", tensor)
+
+
+@constraint("startup-identical-inputs", "inputs that keep their layout must be different tensors")
+def no_repeated_part(op: Operator, view: GraphView) -> Found | None:
+    """A PACK reshapes its parts where the new axis changes their layout, and the copies then differ."""
+    tensor, out = _repeated(op), op.output().shape
+    if tensor is None or not out:
+        return None
+    axis = op.options.get("axis", 0) % len(out)
+    return Found("one tensor twice", tensor) if bhwc(tensor.shape) == bhwc((*out[:axis], 1, *out[axis + 1 :])) else None
+
+
+@constraint("startup-operand", "the batch must be 1")
+def batch_of_one(op: Operator, view: GraphView) -> Found | None:
+    data = op.input()
+    full_kernel = op.options.get("kernel_type") == "FULL"
+    return Found(show(data.shape), data) if full_kernel and bhwc(data.shape)[0] != 1 else None

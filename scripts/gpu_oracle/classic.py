@@ -1,0 +1,146 @@
+"""The classic delegate, as built into the mediapipe wheel.
+
+That wheel has no OpenCL, so we call the op selection and the graph builder, which both back ends
+share, with TfLiteGpuDelegateV2's defaults. The OpenGL back end is then tried on Mesa.
+"""
+
+import ctypes as ct
+import os
+import re
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from scripts.gpu_oracle.child import CLAIM, Attempt, Json, attempt, emit
+from scripts.gpu_oracle.outline import Outline
+from scripts.gpu_oracle.symbols import find_symbols, log_verbosely
+
+_PTR: Any = ct.c_void_p
+_FN = ct.CFUNCTYPE
+_PREVIEW = _FN(ct.c_int, _PTR, _PTR, _PTR, _PTR)
+_REPORT_SLOT, _REPLACE_SLOT, _PREVIEW_SLOT = 5, 8, 19  # words into TfLiteContext
+_SYMBOLS = (
+    "_ZN6tflite3gpu15GetOpsToReplaceE",
+    "_ZN6tflite3gpu10BuildModelE",
+    "_ZN4absl6Status12ToStringSlowE",
+    "_ZN4absl18container_internal11kEmptyGroupE",
+    "TfLiteGpuDelegateCreate",
+)
+
+
+class _Registration(ct.Structure):  # TfLiteRegistration
+    _fields_ = (("head", _PTR * 6), ("name", ct.c_char_p), ("tail", _PTR * 4))
+
+
+def _ints(array: int) -> list[int]:  # TfLiteIntArray
+    return list((ct.c_int * ct.c_int.from_address(array).value).from_address(array + 4))
+
+
+def _address(callback: Any) -> Any:
+    return ct.cast(callback, _PTR).value
+
+
+@_FN(None, _PTR, ct.c_char_p, _PTR)
+def _report(context: int, text: bytes, first: int) -> None:
+    os.write(2, (ct.string_at(first) if text == b"%s" else text) + b"\n")
+
+
+@_FN(ct.c_int, _PTR, _PTR)
+def _prepare_kernel(context: int, node: int) -> int:
+    return 0 if (_PTR * 5).from_address(node)[4] else 1  # TfLiteNode.user_data
+
+
+def _interpret(model: bytes, delegate: int) -> None:
+    wrapper = type("Delegate", (), {"_get_native_delegate_pointer": lambda _: delegate})()
+    Interpreter(
+        model_content=model,
+        experimental_delegates=[wrapper],
+        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
+    ).allocate_tensors()
+    emit(loaded=True)
+
+
+class ClassicDelegate:
+    def __init__(self, mediapipe: Path, *, max_partitions: int = 1) -> None:
+        """`mediapipe` is the folder into which the wheel was installed."""
+        library = next(mediapipe.glob("mediapipe/python/_framework_bindings*.so"), None)
+        if library is None:
+            raise SystemExit(f"{mediapipe} holds no mediapipe wheel")
+        self.release = f"mediapipe {next(iter(distributions(name='mediapipe', path=[str(mediapipe)]))).version}"
+        self.max_partitions = max_partitions
+        os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+        for preloaded in (library, *Path("/usr/lib").glob("*/dri/swrast_dri.so")):  # once, not in every child
+            ct.CDLL(str(preloaded))
+        select, build, describe, empty_group, create = find_symbols(library, _SYMBOLS)
+        self._select = _FN(_PTR, _PTR, ct.c_bool, ct.c_int, _PTR, ct.c_int, ct.c_int)(select)
+        self._build = _FN(_PTR, _PTR, _PTR, _PTR, _PTR, _PTR)(build)
+        self._describe = _FN(_PTR, _PTR, _PTR, ct.c_int)(describe)
+        self._empty_group = empty_group + 16
+        self._create_opengl = _FN(_PTR, _PTR)(create)
+        log_verbosely()
+
+    def load_on_gpu(self, model: bytes) -> None:
+        init = _FN(_PTR, _PTR, _PTR, _PTR)(self._init_kernel)
+        kernel = _Registration((_address(init), None, _address(_prepare_kernel)), b"oracle")
+
+        @_FN(ct.c_int, _PTR, _PTR)
+        def prepare(context: int, delegate: int) -> int:
+            replace = _FN(ct.c_int, _PTR, _Registration, _PTR, _PTR)((_PTR * 20).from_address(context)[_REPLACE_SLOT])
+            return int(replace(context, kernel, self._choose(context), delegate))
+
+        delegate = (_PTR * 8)(None, _address(prepare))  # TfLiteDelegate
+        _interpret(model, ct.addressof(delegate))
+
+    def _choose(self, context: int) -> Any:
+        slots = (_PTR * 20).from_address(context)
+        saved, supported = (slots[_REPORT_SLOT], slots[_PREVIEW_SLOT]), []
+
+        @_PREVIEW
+        def preview(*arguments: int) -> int:
+            supported.extend(_ints(arguments[1]))
+            return int(_PREVIEW(saved[1])(*arguments))
+
+        slots[_REPORT_SLOT], slots[_PREVIEW_SLOT] = _address(_report), _address(preview)
+        chosen = self._select(context, True, self.max_partitions, None, 0, 2**31 - 1)
+        slots[_REPORT_SLOT], slots[_PREVIEW_SLOT] = saved
+        emit(context=context, choice={"gpu_ops": sorted(_ints(chosen)), "supported_ops": supported})
+        return chosen
+
+    def _init_kernel(self, context: int, params: int, length: int) -> int:
+        graph = (_PTR * 32)()  # an empty GraphFloat32: vector, std::map, vector
+        graph[6] = graph[7] = ct.addressof(graph) + 32
+        quantized, status, text = (_PTR * 8)(self._empty_group), (_PTR * 1)(), (_PTR * 4)()
+        self._build(status, context, params, graph, quantized)
+        if status[0] in (None, 1):  # absl::OkStatus()
+            return 1
+        self._describe(text, status[0], 0)
+        emit(error=ct.string_at(text[0]).decode(errors="replace"))
+        return 0
+
+    def load_on_cpu(self, model: bytes) -> None:
+        Interpreter(model_content=model).allocate_tensors()
+        emit(loaded=True)
+
+    def choices(self, model: bytes, gpu: Attempt, outlines: list[Outline]) -> dict[int, Json]:
+        """Subgraphs are first offered in index order; control flow offers them again."""
+        first: dict[int, Json] = {}
+        for event in gpu.events:
+            if "choice" in event:
+                first.setdefault(event["context"], event["choice"])
+        return {index: {"ops_on_gpu": len(choice["gpu_ops"]), **choice} for index, choice in enumerate(first.values())}
+
+    def once_loaded(self, model: bytes, gpu: Attempt, subgraphs: list[Json]) -> Json:
+        """The OpenGL-only delegate takes no quantized ops. It counts where it chose the same ops, with float ends."""
+        if not any(subgraph["ops_on_gpu"] for subgraph in subgraphs):
+            return {}
+        opengl = attempt(lambda: _interpret(model, self._create_opengl(None)))
+        claims = {(int(index), int(count)) for count, index in CLAIM.findall(opengl.log)}
+        if not claims or not claims <= {(subgraph["index"], subgraph["ops_on_gpu"]) for subgraph in subgraphs}:
+            return {"opengl": "untested"}
+        if opengl.get("loaded"):
+            return {"opengl": "ok"}
+        found = re.search(r"TfLiteGpuDelegate Prepare: (.*?)Node number", opengl.get("exception") or "", re.S)
+        error = found[1][:400] if found else opengl.first_error()
+        return {"opengl": "untested" if "tensor is not found in the graph" in error else error}

@@ -1,0 +1,1 @@
+"""Small models that each ask the GPU delegates one question, and the recorded answers."""

@@ -1,0 +1,82 @@
+"""Record what the real GPU delegates do with the probes. docs/gpu.md says what to install.
+
+    python -m scripts.gpu_probes --mediapipe FOLDER
+
+Only new and changed probes are asked about, unless the installed release differs from the recorded one.
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+from scripts.gpu_oracle.child import Json
+from scripts.gpu_oracle.classic import ClassicDelegate
+from scripts.gpu_oracle.litert import LiteRtDelegate
+from scripts.gpu_oracle.verdict import judge
+from scripts.gpu_probes.build import build
+from scripts.gpu_probes.families import FAMILIES, probes_of
+from scripts.gpu_probes.recording import Answer, Recording, digest, read_recording, write_recording
+
+# Of the largest output. Rounding, also that of quantized CPU kernels, stays below this.
+_WRONG_BEYOND = 0.05
+_MESSAGE_LENGTH = 70
+
+
+def _then(verdict: Json) -> str:
+    if run := verdict.get("run"):
+        if "error" in run:
+            return "unrun"
+        return "wrong" if run["max_abs_diff"] > _WRONG_BEYOND * run["max_abs_cpu"] else "right"
+    opengl = verdict.get("opengl", "")
+    return str(opengl) if opengl in ("", "ok", "untested") else "fails"
+
+
+def _answer(model: bytes, verdict: Json) -> Answer:
+    split = verdict["subgraphs"] if verdict["outcome"] == "partial" else ()
+    gpu_ops = " ".join(
+        f"{graph['index']}:{'?' if graph['gpu_ops'] is None else ','.join(map(str, graph['gpu_ops']))}"
+        for graph in split
+    )
+    then = _then(verdict)
+    refusals = [f"{entry['op']}: {entry['reasons'][0]}" for entry in verdict["unsupported"]]
+    said = verdict.get("error") or (verdict["opengl"] if then == "fails" else "; ".join(refusals))
+    said = re.sub(
+        r"^\S+\.(cc|h):\d+ |Validation error: (Error while parsing WGSL: \S+ error: )?|[A-Z_]{8,}: (?=[A-Z_2]+: )",
+        "",
+        said,
+    )
+    return Answer(digest(model), verdict["outcome"], gpu_ops, then, " ".join(said.split())[:_MESSAGE_LENGTH].strip())
+
+
+def _record(delegate: LiteRtDelegate | ClassicDelegate, target: str, family: str) -> None:
+    old = read_recording(target, family)
+    answers, asked = {}, 0
+    for name, probe in probes_of(family).items():
+        model = build(probe)
+        answer = old.answers.get(name) if old.release == delegate.release else None
+        if answer is None or answer.digest != digest(model):
+            if isinstance(delegate, ClassicDelegate):
+                delegate.max_partitions = probe.max_partitions
+            answer = _answer(model, judge(delegate, model))
+            asked += 1
+        answers[name] = answer
+    write_recording(target, family, Recording(delegate.release, answers))
+    print(f"{target} {family}: {len(answers)} probes, {asked} asked", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--mediapipe", type=Path, metavar="FOLDER", help="where the mediapipe wheel is installed")
+    parser.add_argument("--target", choices=["litert", "classic"], help="default: both")
+    parser.add_argument("--family", choices=list(FAMILIES), action="append", help="default: all")
+    args = parser.parse_args()
+    if args.target != "litert" and not args.mediapipe:
+        parser.error("the classic target needs --mediapipe")
+    for target in [args.target] if args.target else ["litert", "classic"]:
+        delegate = LiteRtDelegate(run=True) if target == "litert" else ClassicDelegate(args.mediapipe)
+        for family in args.family or FAMILIES:
+            _record(delegate, target, family)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,14 @@
+"""The probes, by family of op."""
+
+from scripts.gpu_probes.expression import Probe
+from scripts.gpu_probes.families import elementwise, fused, graphs, layers, movement, others, reductions, versions
+
+FAMILIES = {
+    module.__name__.rpartition(".")[2]: module.probes
+    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs)
+}
+
+
+def probes_of(family: str) -> dict[str, Probe]:
+    """By name. Sweeps overlap, so a probe may come up twice."""
+    return {probe.name: probe for probe in FAMILIES[family]()}

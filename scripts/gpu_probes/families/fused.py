@@ -1,0 +1,105 @@
+"""Composite and custom ops."""
+
+import struct
+from collections.abc import Iterator
+from itertools import product
+from typing import Any
+
+from flatbuffers import flexbuffers
+
+from scripts.gpu_probes.expression import Function, Probe, Value, compact, const, half, multi, op, probe, x
+from scripts.gpu_probes.families.layers import weights
+from scripts.gpu_probes.families.samples import IMAGE, RANKS_1_TO_5
+
+_SAME = 1  # TfLitePadding
+_STUBBED_NORMS = ("custom_call.GroupNorm", "custom_call.LayerNorm", "custom_call.RmsNorm")
+
+
+def composite(name: str, *inputs: Value, **attributes: Any) -> Value:
+    """Its body only negates the first input, so these probes say nothing about numbers."""
+    parameters = [x(value.shape, value.kind) for value in inputs]
+    result = op(
+        "STABLEHLO_COMPOSITE",
+        *inputs,
+        out=inputs[0].shape,
+        name=name,
+        decomposition_subgraph_index=Function(parameters, [op("NEG", parameters[0])]),
+        composite_attributes=bytes(flexbuffers.Dumps(attributes)),
+    )
+    result.label += compact(attributes).replace("'", "")
+    return result
+
+
+def probes() -> Iterator[Probe]:
+    for values in (_norms(), _attention(), _custom()):
+        yield from map(probe, values)
+
+
+def _norms() -> Iterator[Value]:
+    def over(*axes: int) -> dict[str, Any]:
+        return {"_TENSOR_V1_reduction_axes": {"TENSOR_DATA": list(axes)}}
+
+    for shape in RANKS_1_TO_5:
+        last = len(shape) - 1
+        yield composite("odml.rms_norm", x(shape), const((6,)), epsilon=1e-5)
+        styles: tuple[dict[str, Any], ...] = (
+            {},
+            {"num_groups": 2, "channel_axis": -1},
+            {"sub_type": 1, "channel_axis": last, **over(last)},
+            {"sub_type": 1, **over(0)},
+            {"sub_type": 0, "num_groups": 2, "channel_axis": last, **over(*range(1, last + 1))},
+            {"sub_type": 0, "num_groups": 2, "channel_axis": -1},
+            {"sub_type": 0},
+            {"num_groups": 2, **over(last)},
+        )
+        for style in styles:
+            yield composite("odml.group_norm", x(shape), const((6,)), const((6,)), epsilon=1e-5, **style)
+    for scale in (x((6,)), half((6,)), const((1, 1, 6)), const((5,)), const((5, 6))):
+        yield composite("odml.rms_norm", x(IMAGE), scale, epsilon=1e-5)
+        for kind in (0, 1):
+            yield composite("odml.group_norm", x(IMAGE), scale, const((6,)), epsilon=1e-5, sub_type=kind, num_groups=2)
+    for name in ("odml.rms_norm", "odml.group_norm"):
+        yield composite(name, x(IMAGE), epsilon=1e-5, sub_type=1)
+        yield composite(name, x(IMAGE), const((6,)), sub_type=1)
+        yield composite(name, x(IMAGE, "i32"), const((6,)), epsilon=1e-5, sub_type=1)
+    for name in ("odml.l2_norm", "odml.softmax", "vendor.block"):
+        yield op("ABS", composite(name, op("ABS", x(IMAGE)), axis=-1, epsilon=1e-5))
+
+
+def _attention() -> Iterator[Value]:
+    name, query = "odml.scaled_dot_product_attention", (1, 5, 2, 8)
+    for keys, values in (
+        (query, query),
+        ((1, 7, 2, 8),) * 2,
+        ((1, 7, 1, 8),) * 2,
+        (query, (1, 5, 2, 4)),
+        (query, (1, 7, 2, 8)),
+    ):
+        for mask in ((), (x((1, 1, 5, keys[1])),), (const((1, 1, 5, keys[1])),), (x((1, 1, 5, 3)),)):
+            yield composite(name, x(query), x(keys), x(values), *mask, scale=0.5)
+    yield composite(name, x(query), x(query), x(query), x((1, 1, 5, 5), "bool"))
+    yield composite(name, x(query), const(query), const(query))
+    yield composite(name, x(query), x(query))
+    yield composite(name, x((2, 5, 8)), x((2, 5, 8)), x((2, 5, 8)))
+    for rope, kind, length in product(("odml.rope", "custom_call.rotary_positional_embedding"), ("f32", "i32"), (5, 3)):
+        yield composite(rope, x((1, 2, 5, 8)), x((1, 1, length, 1), kind))
+        yield composite(rope, x((1, 2, 5, 8)))
+
+
+def _custom() -> Iterator[Value]:
+    pooling = struct.pack("<10i", _SAME, 2, 2, 2, 2, 0, 0, 0, 0, 0)
+    small, large = (1, 2, 3, 4), (1, 4, 6, 4)
+    for source in (weights, half, x):
+        operands = (x(small), source((4, 2, 2, 4)), const((4,)))
+        yield op("custom:Convolution2DTransposeBias", *operands, out=large, data=struct.pack("<3i", _SAME, 2, 2))
+    yield multi("custom:MaxPoolingWithArgmax2D", x(large), outs=[(small, "f32")] * 2, data=pooling)[0]
+    for source in (x, const):
+        yield op("custom:MaxUnpooling2D", x(small), source(small), out=large, data=pooling)
+        yield op("custom:Resampler", x(large), source((1, 2, 3, 2)), out=small)
+    yield op("custom:Resampler", x(large[1:]), x((2, 3, 2)), out=small[1:])
+    attributes = bytes(flexbuffers.Dumps({"epsilon": 1e-5, "num_groups": 2, "block_size": 2}))
+    for name, width in product(_STUBBED_NORMS, (4, 3)):
+        yield op(f"custom:{name}", x(large), const((width,)), const((width,)), out=large, data=attributes)
+    yield op("custom:custom_call.PixelShuffle", x(small), out=(1, 4, 6, 1), data=attributes)
+    yield op("custom:Vendor", x(IMAGE))
+    yield op("custom:FlexErf", x(IMAGE))

@@ -1,0 +1,63 @@
+"""One plain use of each op, at every version up to one that no CPU kernel has."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scripts.gpu_probes.expression import Probe, Value, const, ints, op, probe, x
+from scripts.gpu_probes.families import layers, movement, reductions
+from scripts.gpu_probes.families.elementwise import ARITHMETIC, COMPARISONS, UNARY
+from scripts.gpu_probes.families.samples import IMAGE
+
+# The last version to try. Other ops stop at 3.
+_LAST = {
+    4: "DIV EQUAL FLOOR_DIV GELU GREATER_EQUAL LESS LESS_EQUAL LOGISTIC MEAN MIRROR_PAD NOT_EQUAL QUANTIZE RELU RELU6"
+    " RSQRT TANH TILE TOPK_V2 ARG_MAX AVERAGE_POOL_2D MAX_POOL_2D REDUCE_MAX REDUCE_MIN REVERSE_V2 SPLIT_V",
+    6: "ABS BATCH_MATMUL EMBEDDING_LOOKUP MAXIMUM MINIMUM PACK RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR SELECT SOFTMAX"
+    " SPLIT SUB TRANSPOSE_CONV UNPACK DYNAMIC_UPDATE_SLICE",
+    9: "ADD CAST CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEQUANTIZE GATHER MUL PAD PADV2 SLICE STRIDED_SLICE",
+    10: "TRANSPOSE",
+    15: "FULLY_CONNECTED",
+}
+
+
+def probes() -> Iterator[Probe]:
+    last_of = {name: last for last, names in _LAST.items() for name in names.split()}
+    for value in _plain_uses():
+        assert value.node
+        for version in range(1, last_of.get(value.node.type, 3) + 1):
+            node = replace(value.node, version=version)
+            outputs = node.outputs = [replace(output, node=node) for output in node.outputs]
+            if node.type in COMPARISONS:  # The classic delegate takes no bare comparison.
+                outputs = [op("NEG", op("CAST", outputs[0], kind="f32"))]
+            yield probe(*outputs, name=f"{node.type}.v{version}")
+
+
+def _plain_uses() -> Iterator[Value]:
+    image = x(IMAGE)
+    yield from (op(name, image) for name in UNARY)
+    yield from (op(name, image, x(IMAGE)) for name in (*ARITHMETIC, "ADD_N"))
+    yield from (op(name, image, x(IMAGE), kind="bool") for name in COMPARISONS)
+    yield from (op(name, x(IMAGE, "bool"), x(IMAGE, "bool")) for name in ("LOGICAL_AND", "LOGICAL_OR"))
+    yield from (op(name, x(IMAGE, "bool"), image, x(IMAGE), kind="f32") for name in ("SELECT", "SELECT_V2"))
+    yield from (along(image, 2)[0] for along in movement.ALONG.values())
+    yield from (reductions.reduce(name, image, (1, 2), True) for name in reductions.REDUCERS)
+    yield from (layers.pool(name, image) for name in ("AVERAGE_POOL_2D", "MAX_POOL_2D"))
+    for name in ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"):
+        yield op(name, image, ints((8, 10)), out=(1, 8, 10, 6))
+    yield reductions.arg_max(image, 3)
+    yield reductions.top_k(image, 3)[0]
+    yield layers.conv(image, layers.weights((8, 3, 3, 6)), const((8,)))
+    yield layers.conv(image, layers.weights((1, 3, 3, 6)), const((6,)), depth_multiplier=1)
+    yield layers.transpose_conv(image, layers.weights((8, 3, 3, 6)))
+    yield layers.dense(x((1, 6)), layers.weights((8, 6)))
+    yield layers.matmul(image, x((1, 4, 6, 7)))
+    yield op("SOFTMAX", image, beta=1.0)
+    yield op("PRELU", image, const((6,)))
+    yield op("CUMSUM", image, ints(2))
+    yield op("CAST", x(IMAGE, "i32"), kind="f32")
+    yield op("QUANTIZE", image, kind="q8")
+    yield op("DEQUANTIZE", x(IMAGE, "q8"), kind="f32")
+    yield op("DEPTH_TO_SPACE", x((1, 2, 3, 8)), out=(1, 4, 6, 2), block_size=2)
+    yield op("SPACE_TO_DEPTH", x((1, 4, 6, 2)), out=(1, 2, 3, 8), block_size=2)
+    yield op("EMBEDDING_LOOKUP", x((4,), "i32"), const((5, 8)), kind="f32", out=(4, 8))
+    yield op("ONE_HOT", x((6,), "i32"), ints(4), const(()), const((1,)), kind="f32", out=(6, 4), axis=-1)

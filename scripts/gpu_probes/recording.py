@@ -1,0 +1,48 @@
+"""The recorded answers: for each target and family, a file of tab-separated lines under testdata/gpu/."""
+
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from scripts.support.generated import ROOT
+
+_FORMAT = "gpu-probes 1"
+
+
+class Answer(NamedTuple):
+    digest: str  # of the model that was asked about
+    outcome: str  # as the oracle words it
+    gpu_ops: str  # for a split model, by subgraph: "0:1,2 1:0"; "?" where the log is ambiguous
+    then: str  # litert: right, wrong or unrun numbers; classic: ok, fails or untested on OpenGL
+    said: str  # the start of the delegate's message
+
+
+class Recording(NamedTuple):
+    release: str
+    answers: dict[str, Answer]  # by probe name
+
+
+def digest(model: bytes) -> str:
+    return f"{zlib.crc32(model):08x}"
+
+
+def _path(target: str, family: str) -> Path:
+    return ROOT / "testdata" / "gpu" / target / f"{family}.tsv"
+
+
+def read_recording(target: str, family: str) -> Recording:
+    path = _path(target, family)
+    if not path.is_file():
+        return Recording("", {})
+    (form, release), _, *rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+    if form != _FORMAT:
+        raise ValueError(f"{path} is in the format {form!r}, not {_FORMAT!r}")
+    return Recording(release, {name: Answer(*fields) for name, *fields in rows})
+
+
+def write_recording(target: str, family: str, recording: Recording) -> None:
+    rows = [(_FORMAT, recording.release), ("probe", *Answer._fields)]
+    rows += [(name, *answer) for name, answer in recording.answers.items()]
+    path = _path(target, family)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
