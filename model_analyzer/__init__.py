@@ -9,10 +9,22 @@ from model_analyzer._version import __version__
 from model_analyzer.errors import ModelError, UsageError
 
 if TYPE_CHECKING:
-    from model_analyzer.api import Analyzer, Report, analyze, analyze_all, load
+    from model_analyzer.api import Analyzer, CheckResult, Report, analyze, analyze_all, check, load
     from model_analyzer.graph import Model
 
-__all__ = ["Analyzer", "Model", "ModelError", "Report", "UsageError", "__version__", "analyze", "analyze_all", "load"]
+__all__ = [
+    "Analyzer",
+    "CheckResult",
+    "Model",
+    "ModelError",
+    "Report",
+    "UsageError",
+    "__version__",
+    "analyze",
+    "analyze_all",
+    "check",
+    "load",
+]
 
 
 def __getattr__(name: str) -> Any:

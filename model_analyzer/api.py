@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from model_analyzer.analysis.analysis import Analysis, Assumptions
+from model_analyzer.analysis.gate.result import CheckResult
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
 from model_analyzer.errors import ModelError, UsageError
 from model_analyzer.graph import Model
@@ -15,7 +16,7 @@ from model_analyzer.report.formats import Request, render_models
 from model_analyzer.report.summary import Detail
 from model_analyzer.text import encodable
 
-__all__ = ["Analyzer", "Model", "Report", "analyze", "analyze_all", "load"]
+__all__ = ["Analyzer", "CheckResult", "Model", "Report", "analyze", "analyze_all", "check", "load"]
 
 
 class Report:
@@ -71,6 +72,32 @@ def analyze(
 def analyze_all(source: Source, **assumptions: Any) -> list[Report]:
     """A Report for each model in `source`. Takes the keywords of `analyze`."""
     return [analyze(source, **assumptions)]
+
+
+def check(
+    source: "Source | Sequence[Source]",
+    *,
+    config: str | os.PathLike[str] | None = None,
+    write_baseline: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> CheckResult:
+    """The gate of `model-analyze check`, on a model, a folder or a list of them. Settings are named as the flags.
+
+    No settings file is read unless `config` names one. A single unreadable model raises ModelError; one among
+    several is a finding.
+    """
+    from model_analyzer.analysis.gate.policy import parse_settings
+    from model_analyzer.gating.run import expand, run_check
+    from model_analyzer.gating.settings_file import SettingsFile, read_settings
+
+    file = SettingsFile() if config is None else read_settings(os.fspath(config))
+    sources: Any = source if isinstance(source, list | tuple) else [source]
+    new_baseline = None if write_baseline is None else os.fspath(write_baseline)
+    result = run_check(expand(sources), parse_settings(settings), file, new_baseline)
+    is_single = sources is not source and not (isinstance(source, str | os.PathLike) and os.path.isdir(source))
+    if is_single and result.unreadable:
+        raise ModelError(result.unreadable[0][1])
+    return result
 
 
 class Analyzer:

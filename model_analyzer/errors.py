@@ -1,5 +1,7 @@
 """The errors that this package raises."""
 
+from collections.abc import Iterable
+
 
 class ModelError(ValueError):
     """The input is not a readable model. The message names the cause and the fix."""
@@ -14,3 +16,11 @@ class MalformedOp(Exception):
 
     Passes catch this for each op and report it, so that the rest of the report still appears.
     """
+
+
+def did_you_mean(word: object, choices: Iterable[object]) -> str:
+    """A sentence to append to a message, or "" if nothing is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(word)[:100], list(map(str, choices)), n=1)
+    return f" Did you mean {close[0]!r}?" if close else ""

@@ -10,10 +10,10 @@ import click
 
 from model_analyzer._version import __version__
 from model_analyzer.cli.output import BAD_INPUT, complain
-from model_analyzer.errors import ModelError, UsageError
+from model_analyzer.errors import ModelError, UsageError, did_you_mean
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("report", "memory")
+COMMANDS = ("report", "check", "memory", "explain")
 _INTERRUPTED = 130
 
 
@@ -42,10 +42,7 @@ class _Commands(click.Group):
 
 def _refuse_mistyped_command(word: str, ctx: click.Context) -> None:
     if word.isalpha() and not os.path.exists(word) and not ctx.resilient_parsing:
-        from difflib import get_close_matches
-
-        for command in get_close_matches(word, COMMANDS, n=1, cutoff=0.7):
-            ctx.fail(f"There is no command or file {word!r}. Did you mean {command!r}?")
+        ctx.fail(f"There is no command or file {word!r}.{did_you_mean(word, COMMANDS)}")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

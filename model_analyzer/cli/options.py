@@ -14,7 +14,6 @@ from model_analyzer.reader import load
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-RUNTIMES = ("litert", "micro")
 MODEL_PATH = click.Path(readable=False)  # The reader says what is wrong with a path.
 
 output_option = click.option(

@@ -14,7 +14,7 @@ from model_analyzer.reader.tflite import Decoder
 
 Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | mmap.mmap | Model"
 
-_IN_MEMORY = "<bytes>"
+IN_MEMORY = "<bytes>"
 
 
 def load(source: Source) -> Model:
@@ -34,7 +34,7 @@ def load(source: Source) -> Model:
         raise TypeError(f"expected a path, a bytes-like object or a Model, not {type(source).__name__}") from None
     with view:
         flat = view.cast("B").toreadonly() if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
-    return _decode(_IN_MEMORY, flat, None)
+    return _decode(IN_MEMORY, flat, None)
 
 
 def opened(source: Source) -> AbstractContextManager[Model]:

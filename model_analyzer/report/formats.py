@@ -40,9 +40,9 @@ def render_models(analyses: Sequence[Analysis], request: Request, unreadable: Un
         return "".join(render_tf(analysis, analysis.model.source, target) for analysis in analyses)
     if request.format == "json":
         from model_analyzer.report.json.model import model_json
-        from model_analyzer.report.json.plain import dump_report
+        from model_analyzer.report.json.plain import dump_json, report_json
 
-        return dump_report(list(map(model_json, analyses)), unreadable)
+        return dump_json(report_json(list(map(model_json, analyses)), unreadable))
     blocks = (block for analysis in analyses for block in model_document(analysis, request.detail))
     return draw(blocks, request.format, request.screen)
 
@@ -50,9 +50,9 @@ def render_models(analyses: Sequence[Analysis], request: Request, unreadable: Un
 def render_memory(analyses: Sequence[Analysis], runtime: str, request: Request, unreadable: Unreadable = ()) -> str:
     if request.format == "json":
         from model_analyzer.report.json.memory import memory_report_json
-        from model_analyzer.report.json.plain import dump_report
+        from model_analyzer.report.json.plain import dump_json, report_json
 
-        return dump_report([memory_report_json(analysis) for analysis in analyses], unreadable)
+        return dump_json(report_json(list(map(memory_report_json, analyses)), unreadable))
     offsets = request.detail.tensors
     blocks = (block for analysis in analyses for block in memory_document(analysis, runtime, offsets=offsets))
     return draw(blocks, request.format, request.screen)

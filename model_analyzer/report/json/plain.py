@@ -25,9 +25,9 @@ def plain(value: Any) -> Any:
     return value
 
 
-def dump_report(models: list[Json], unreadable: Iterable[tuple[str, str]]) -> str:
+def report_json(models: list[Json], unreadable: Iterable[tuple[str, str]]) -> Json:
     errors = [{"source": source, "message": message} for source, message in unreadable]
-    return dump_json({"format_version": FORMAT_VERSION, "models": models, "errors": errors})
+    return {"format_version": FORMAT_VERSION, "models": models, "errors": errors}
 
 
 def dump_json(content: Json) -> str:

@@ -1,12 +1,16 @@
 """The GPU verdicts and what blocks them."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.gpu import Cause, Finding, GpuVerdict
 from model_analyzer.analysis.gpu.blockers import is_all_clear
 from model_analyzer.report import wording
 from model_analyzer.report.document import Block, Column, Heading, Paragraph, Span, Table, Text, dim, strong
+
+if TYPE_CHECKING:
+    from model_analyzer.analysis.gate.result import CheckFinding
 
 SEVERITY_TONES = {"error": "bad", "warning": "warn", "note": "dim"}
 _OUTCOME_TONES = {"full": "good", "partial": "warn", "none": "bad", "fails": "bad", "unknown": "warn"}
@@ -68,14 +72,16 @@ def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str
     return list(merged.values())
 
 
-def places(findings: Sequence[Finding]) -> str:
+def places(findings: Sequence["Finding | CheckFinding"]) -> str:
     labels = dict.fromkeys(
         wording.op_label(finding.subgraph, finding.op) for finding in findings if finding.op is not None
     )
     return wording.some(list(labels), _MOST_PLACES)
 
 
-def finding_lines(findings: Sequence[Finding], targets: Sequence[str], impact: str = "") -> Iterator[Block]:
+def finding_lines(
+    findings: Sequence["Finding | CheckFinding"], targets: Sequence[str], impact: str = ""
+) -> Iterator[Block]:
     """Findings of one cause: where they are, then the first one's message and fix."""
     first = findings[0]
     head: list[Text] = [Span(first.severity, SEVERITY_TONES[first.severity]), " ", strong(first.rule)]

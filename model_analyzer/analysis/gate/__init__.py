@@ -1,0 +1,1 @@
+"""Decides whether one model passes `check`."""

@@ -1,0 +1,93 @@
+"""Limits on figures. A figure that is unknown is over any budget, and no baseline or allowance changes that."""
+
+from collections.abc import Iterator
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.gate.gpu import gpu_share
+from model_analyzer.analysis.gate.policy import Policy
+from model_analyzer.analysis.gate.result import Check, CheckFinding
+from model_analyzer.analysis.gate.rules import GATE_RULES
+from model_analyzer.analysis.requirements import Release
+
+Figure = int | str  # a number, or why it is unknown
+
+
+def budget_checks(analysis: Analysis, policy: Policy) -> Iterator[Check]:
+    source = analysis.model.source
+    if policy.min_gpu_macs is not None:
+        yield from (_share(analysis, target, policy.min_gpu_macs) for target in policy.gpu_targets)
+    if policy.max_size is not None:
+        size = analysis.size.total_bytes + analysis.size.external_bytes
+        yield _at_most(source, "max-size", "The model's size", size, policy.max_size, "bytes")
+    if policy.max_macs is not None:
+        yield _at_most(source, "max-macs", "The cost of one inference", _macs(analysis), policy.max_macs, "MACs")
+    if policy.max_arena is not None:
+        arena = _micro_arena(analysis) if policy.runtime == "micro" else _litert_arena(analysis)
+        what = "The Micro arena" if policy.runtime == "micro" else "The LiteRT arena"
+        yield _at_most(source, "max-arena", what, arena, policy.max_arena, "bytes")
+    if policy.min_runtime is not None:
+        yield _runtime(analysis, policy.min_runtime)
+
+
+def _failure(source: str, name: str, rule: str, message: str) -> CheckFinding:
+    return CheckFinding(source, name, rule, "error", message, GATE_RULES[rule][1])
+
+
+def _at_most(source: str, rule: str, what: str, figure: Figure, limit: int, unit: str) -> Check:
+    if isinstance(figure, str):
+        message = f"{what} is unknown, so it cannot be held to {limit:,} {unit}: {figure.rstrip('.')}."
+        return Check(rule, (_failure(source, rule, rule, message),), None, limit)
+    message = f"{what} is {figure:,} {unit}, which is {figure - limit:,} over the budget of {limit:,}."
+    return Check(rule, (_failure(source, rule, rule, message),) if figure > limit else (), figure, limit)
+
+
+def _macs(analysis: Analysis) -> Figure:
+    """Of the costliest signature."""
+    costs = {index: analysis.cost.subgraphs[index] for index in analysis.model.entry_subgraphs}
+    for index, cost in costs.items():
+        for op, reason in cost.uncounted.items():
+            name = analysis.model.subgraphs[index].operators[op].name
+            return f"{name} (Op#{op} of Subgraph#{index}) is not counted, as {reason}"
+    return max(cost.counted_macs for cost in costs.values())
+
+
+def _litert_arena(analysis: Analysis) -> Figure:
+    """Of all subgraphs together, since each keeps its own."""
+    subgraphs = analysis.litert_memory.subgraphs
+    unknown = (subgraph.unknown_reason or "" for subgraph in subgraphs if subgraph.arena_bytes is None)
+    return next(unknown, sum(subgraph.arena_at_least_bytes for subgraph in subgraphs))
+
+
+def _micro_arena(analysis: Analysis) -> Figure:
+    memory = analysis.micro_memory
+    return memory.unknown_reason or "" if memory.arena_bytes is None else memory.arena_bytes
+
+
+def _share(analysis: Analysis, target: str, percent: float) -> Check:
+    name, limit = f"min-gpu-macs ({target})", f"{percent:g}%"
+    share = gpu_share(analysis.verdict(target))
+    if share is None:
+        figure, message = None, f"The share of MACs on the GPU is unknown, so it cannot be held to {limit}."
+    else:
+        figure = f"{10_000 * share[0] // share[1] / 100:g}%"  # rounded down, so that a miss never reads as the limit
+        message = f"The GPU runs {figure} of the MACs, and at least {limit} is required."
+    passed = share is not None and 100 * share[0] / share[1] >= percent
+    return Check(
+        name, () if passed else (_failure(analysis.model.source, name, "min-gpu-macs", message),), figure, limit
+    )
+
+
+def _runtime(analysis: Analysis, oldest: Release) -> Check:
+    needs, limit = analysis.requirements, ".".join(map(str, oldest))
+    figure = needs.min_runtime and ".".join(map(str, needs.min_runtime))
+    findings = []
+    for op in needs.ops:
+        if op.since is None or op.since > oldest:
+            since = f"is in TFLite only since {'.'.join(map(str, op.since))}" if op.since else "is in no known release"
+            message = f"{op.op} version {op.version} {since}, and the model must load in {limit}."
+            failure = _failure(analysis.model.source, "min-runtime", "min-runtime", message)
+            findings.append(failure._replace(subgraph=op.first[0], op=op.first[1], op_name=op.op))
+    if not findings and (needs.min_runtime is None or needs.min_runtime > oldest):
+        message = f"The model needs TFLite {figure or f'of an unknown version ({needs.unknown_reason})'}, not {limit}."
+        findings.append(_failure(analysis.model.source, "min-runtime", "min-runtime", message))
+    return Check("min-runtime", tuple(findings), figure, limit)

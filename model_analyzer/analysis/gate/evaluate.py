@@ -1,0 +1,47 @@
+"""Holds one model to a policy."""
+
+from collections.abc import Iterator
+
+from model_analyzer.analysis.analysis import Analysis
+from model_analyzer.analysis.gate.baseline import Accepted, apply_baseline, record
+from model_analyzer.analysis.gate.budgets import budget_checks
+from model_analyzer.analysis.gate.gpu import gpu_findings
+from model_analyzer.analysis.gate.policy import Policy
+from model_analyzer.analysis.gate.result import ALLOWED, FAILS, Check, CheckFinding, ModelCheck
+from model_analyzer.analysis.gate.rules import GATE_RULES
+from model_analyzer.graph import Model
+
+
+def evaluate(model: Model, policy: Policy, accepted: Accepted | None) -> tuple[ModelCheck, Accepted]:
+    """The result, and the baseline that would accept it. With `accepted` None, that baseline is applied."""
+    analysis = Analysis(model, policy.assumptions)
+    found = {target: list(gpu_findings(analysis, target, policy)) for target in policy.gpu_targets}
+    if policy.runtime == "micro":
+        found["micro"] = list(_micro_findings(analysis, policy))
+    today = record(finding for findings in found.values() for finding in findings if finding.status == FAILS)
+    checks = [
+        Check(name, tuple(apply_baseline(findings, today if accepted is None else accepted)))
+        for name, findings in found.items()
+    ]
+    verdicts = {target: analysis.verdict(target) for target in policy.gpu_targets}
+    return ModelCheck(model.source, (*checks, *budget_checks(analysis, policy)), verdicts), today
+
+
+def _micro_findings(analysis: Analysis, policy: Policy) -> Iterator[CheckFinding]:
+    support = analysis.micro_support
+    for rule, problems in (("micro-unsupported", support.problems), ("micro-unknown", support.unknown)):
+        for problem in problems:
+            provided = problem.kind == "custom-op" and problem.op in policy.registered_op
+            subgraph, op = problem.first or (0, None)
+            yield CheckFinding(
+                analysis.model.source,
+                "micro",
+                rule,
+                "error",
+                problem.message,
+                GATE_RULES[rule][1],
+                ALLOWED if provided or rule in policy.ignore else FAILS,
+                subgraph,
+                op,
+                problem.op,
+            )

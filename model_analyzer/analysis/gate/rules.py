@@ -1,0 +1,50 @@
+"""The rules that the gate adds to those of the GPU pass. Ids are public and never reused."""
+
+from functools import cache
+
+from model_analyzer.analysis.gpu import RuleDoc, rule_docs
+
+GATE_RULES = {
+    "max-size": (
+        "The file and its external weights are larger than --max-size.",
+        "Quantize the weights to int8 or fp16. The report's size section shows where the bytes are.",
+    ),
+    "max-macs": (
+        "One inference makes more multiply-accumulates than --max-macs, or some ops could not be counted.",
+        "Shrink the input or the costliest ops, which the report lists.",
+    ),
+    "max-arena": (
+        "The arena is larger than --max-arena, or its size is unknown.",
+        "Shrink the tensors alive at the peak, which `model-analyze memory` lists, or quantize activations to int8.",
+    ),
+    "min-runtime": (
+        "The model needs a newer runtime than --min-runtime, or it is unknown which it needs.",
+        "Convert with that release's converter, or avoid the type or option that raised the op's version.",
+    ),
+    "min-gpu-macs": (
+        "The GPU runs a smaller share of the MACs than --min-gpu-macs, or the share is unknown.",
+        "Fix the first cause that `model-analyze report --gpu-compatibility` lists.",
+    ),
+    "nothing-on-gpu": (
+        "The model has no op that the delegate could take.",
+        "Skip the GPU check for this model with --no-gpu.",
+    ),
+    "micro-unsupported": (
+        "TFLite Micro lacks this op, or this combination of types or options.",
+        "Quantize fully to int8 or stay in float32, and use only ops that Micro has.",
+    ),
+    "micro-unknown": (
+        "It is unknown whether TFLite Micro runs this op.",
+        "Try the model in a Micro build. If it runs, accept this with --ignore micro-unknown or a baseline.",
+    ),
+    "unreadable": ("The file is not a readable model.", "Follow the advice in the message."),
+}
+
+
+@cache
+def all_rule_docs() -> dict[str, RuleDoc]:
+    own = {
+        rule: RuleDoc(rule, "error", summary, fix, (), False, "the check fails")
+        for rule, (summary, fix) in GATE_RULES.items()
+    }
+    return dict(sorted((rule_docs() | own).items()))

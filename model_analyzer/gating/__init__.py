@@ -1,0 +1,1 @@
+"""Runs `check` over files: finds the models, the settings and the baselines."""

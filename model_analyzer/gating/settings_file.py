@@ -1,0 +1,114 @@
+"""Settings in `[tool.model-analyze]` of a pyproject.toml, with overrides by glob."""
+
+import os
+import tomllib
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from model_analyzer.analysis.gate.policy import parse_settings
+from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.gating.text_file import read_text
+
+_TABLE = "model-analyze"
+_MISNAMED_TABLES = ("model_analyze", "model-analyzer", "model_analyzer", "tflite-model-analyzer")
+
+
+class SettingsFile(NamedTuple):
+    folder: str = "."
+    base: Mapping[str, Any] = {}
+    overrides: Sequence[tuple[Sequence[str], Mapping[str, Any]]] = ()  # globs and settings; later ones win
+
+    def for_model(self, path: str | None) -> dict[str, Any]:
+        settings = dict(self.base)
+        parts = PurePosixPath(relative_posix(path, self.folder)).parts if path else ()
+        for globs, override in self.overrides:
+            if parts and any(_matches(parts, glob) for glob in globs):
+                settings |= override
+        return settings
+
+
+def relative_posix(path: str, folder: str) -> str:
+    parent, name = os.path.split(path)
+    resolved = os.path.join(os.path.realpath(parent), name)
+    try:
+        return Path(os.path.relpath(resolved, os.path.realpath(folder))).as_posix()
+    except ValueError:  # another drive
+        return Path(resolved).as_posix()
+
+
+def _matches(parts: Sequence[str], glob: str) -> bool:
+    """As in .gitignore: a glob without a slash matches at any depth, and a folder matches all that it holds."""
+    glob = glob.replace("\\", "/").rstrip("/")
+    patterns = [pattern for pattern in glob.split("/") if pattern not in ("", ".")]
+    reached = {0} if "/" in glob else set(range(len(parts)))
+    for pattern in patterns:
+        if pattern == "**":
+            reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], pattern)}
+    return bool(reached)
+
+
+def find_settings(start: Path) -> SettingsFile:
+    """From the nearest pyproject.toml that has our table, in `start` or above it."""
+    for folder in (start, *start.parents):
+        path = str(folder / "pyproject.toml")
+        if os.path.isfile(path) and (table := _read_table(path)) is not None:
+            return _parse(path, table)
+    return SettingsFile()
+
+
+def read_settings(path: str) -> SettingsFile:
+    table = _read_table(path)
+    if table is None:
+        raise UsageError(f"{path} has no [tool.{_TABLE}] table")
+    return _parse(path, table)
+
+
+def _read_table(path: str) -> Any:
+    try:
+        tools = tomllib.loads(read_text(path)).get("tool")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from None
+    if not isinstance(tools, dict):
+        return None
+    for name in tools.keys() & _MISNAMED_TABLES:
+        raise UsageError(f"{path}: there is no table [tool.{name}]. Did you mean [tool.{_TABLE}]?")
+    return tools.get(_TABLE)
+
+
+def _parse(path: str, table: Any) -> SettingsFile:
+    folder = os.path.dirname(path)
+    try:
+        if not isinstance(table, dict):
+            raise UsageError("expected a table")
+        entries = table.pop("overrides", [])
+        if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+            raise UsageError(f"write each override as [[tool.{_TABLE}.overrides]], with double brackets")
+        for key in table:
+            if (
+                hint := isinstance(table[key], list | dict)
+                and key.startswith("over")
+                and did_you_mean(key, ["overrides"])
+            ):
+                raise UsageError(f"there is no setting {key!r}.{hint}")
+        overrides = [(_globs(entry.pop("files", None)), _settings(entry, folder)) for entry in entries]
+        return SettingsFile(folder, _settings(table, folder), overrides)
+    except UsageError as error:
+        raise UsageError(f"{path}, [tool.{_TABLE}]: {error}") from None
+
+
+def _globs(files: Any) -> list[str]:
+    globs = [files] if isinstance(files, str) else files
+    if not isinstance(globs, list) or not globs or not all(isinstance(glob, str) and glob for glob in globs):
+        raise UsageError('each override needs `files`, such as files = ["models/micro/*.tflite"]')
+    return globs
+
+
+def _settings(table: Mapping[str, Any], folder: str) -> dict[str, Any]:
+    settings = parse_settings(table, lambda name: name.replace("_", "-"))
+    if "baseline" in settings:
+        settings["baseline"] = os.path.join(folder, settings["baseline"])
+    return settings

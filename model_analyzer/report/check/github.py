@@ -1,0 +1,36 @@
+"""Workflow commands that GitHub Actions shows as annotations: one for each cause."""
+
+from pathlib import PurePath
+
+from model_analyzer.analysis.gate.result import ADVICE, FAILS, CheckResult
+from model_analyzer.report.check.summary import cause_sentence, totals
+from model_analyzer.text import visible
+
+
+def render_github(result: CheckResult) -> str:
+    lines = [_annotation("error", source, "unreadable", message) for source, message in result.unreadable]
+    for level, status in (("error", FAILS), ("warning", ADVICE)):
+        lines += [
+            _annotation(level, model.source, _title(cause[0].rule, check.name), cause_sentence(cause))
+            for model in result.models
+            for check in model.checks
+            for cause in check.causes(status)
+            if cause[0].severity != "note"
+        ]
+    return "".join(f"{line}\n" for line in (*lines, totals(result)))
+
+
+def _title(rule: str, check: str) -> str:
+    return check if check.startswith(rule) else f"{rule} ({check})"
+
+
+def _data(text: str) -> str:
+    return visible(text).replace("%", "%25")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _annotation(level: str, source: str, title: str, message: str) -> str:
+    return f"::{level} file={_property(PurePath(source).as_posix())},title={_property(title)}::{_data(message)}"

@@ -1,0 +1,37 @@
+"""`check --format json`, as schema/check.schema.json describes it."""
+
+from model_analyzer.analysis.gate.result import Check, CheckFinding, CheckResult
+from model_analyzer.report.json.plain import Json, report_json
+
+
+def check_json(result: CheckResult) -> Json:
+    models = [
+        {
+            "source": model.source,
+            "passed": model.passed,
+            "gpu": {target: {"outcome": verdict.outcome} for target, verdict in model.gpu.items()},
+            "checks": list(map(_check, model.checks)),
+            "findings": [_finding(finding) for check in model.checks for finding in check.findings],
+        }
+        for model in result.models
+    ]
+    return {"passed": result.passed, **report_json(models, result.unreadable)}
+
+
+def _check(check: Check) -> Json:
+    return {"name": check.name, "passed": check.passed, "figure": check.figure, "limit": check.limit}
+
+
+def _finding(finding: CheckFinding) -> Json:
+    return {
+        "check": finding.check,
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "status": finding.status,
+        "subgraph": finding.subgraph,
+        "op": finding.op,
+        "op_name": finding.op_name,
+        "tensor": finding.tensor,
+        "message": finding.message,
+        "fix": finding.fix,
+    }

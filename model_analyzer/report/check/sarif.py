@@ -1,0 +1,88 @@
+"""SARIF 2.1.0: a result for each cause."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from model_analyzer._version import __version__
+from model_analyzer.analysis.gate.result import (
+    ADVICE,
+    ALLOWED,
+    FAILS,
+    IN_BASELINE,
+    CheckFinding,
+    CheckResult,
+    unreadable_finding,
+)
+from model_analyzer.analysis.gate.rules import all_rule_docs
+from model_analyzer.report import wording
+from model_analyzer.report.check.summary import cause_sentence
+from model_analyzer.report.json.plain import Json
+from model_analyzer.text import visible
+
+_SUPPRESSED = {ALLOWED: "allowed by the settings", IN_BASELINE: "in the baseline"}
+_MOST_OPS = 20
+
+
+def sarif_json(result: CheckResult) -> Json:
+    causes = [[unreadable_finding(*entry)] for entry in result.unreadable] + [
+        cause
+        for model in result.models
+        for check in model.checks
+        for status in (FAILS, ADVICE, *_SUPPRESSED)
+        for cause in check.causes(status)
+    ]
+    rules = sorted({cause[0].rule for cause in causes})
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [
+            {
+                "tool": {"driver": {"name": "model-analyze", "version": __version__, "rules": list(map(_rule, rules))}},
+                "invocations": [{"executionSuccessful": not result.unreadable}],
+                "results": [_result(cause, rules.index(cause[0].rule)) for cause in causes],
+            }
+        ],
+    }
+
+
+def _rule(rule: str) -> Json:
+    doc = all_rule_docs()[rule]
+    return {
+        "id": rule,
+        "shortDescription": {"text": doc.summary},
+        "help": {"text": doc.fix},
+        "defaultConfiguration": {"level": doc.severity},
+    }
+
+
+def _plain_message(text: str) -> str:
+    """SARIF reads square brackets as links, and braces as placeholders."""
+    escaped = visible(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return escaped.replace("{", "{{").replace("}", "}}")
+
+
+def _uri(source: str) -> str:
+    path = Path(source)
+    return path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+
+
+def _result(cause: Sequence[CheckFinding], rule_index: int) -> Json:
+    first = cause[0]
+    ops = dict.fromkeys(wording.op_label(finding.subgraph, finding.op) for finding in cause if finding.op is not None)
+    # A model has no lines, but code scanning drops a result without a region.
+    location: Json = {"physicalLocation": {"artifactLocation": {"uri": _uri(first.source)}, "region": {"startLine": 1}}}
+    if ops:
+        location["logicalLocations"] = [{"name": op} for op in list(ops)[:_MOST_OPS]]
+    result = {
+        "ruleId": first.rule,
+        "ruleIndex": rule_index,
+        "level": "error" if first.status == FAILS else first.severity,
+        "message": {"text": _plain_message(f"{first.check}: {cause_sentence(cause)}")},
+        "locations": [location],
+        "partialFingerprints": {"cause/v1": visible(f"{first.check}/{first.rule}/{first.op_name or ''}")},
+    }
+    if first.status in _SUPPRESSED:
+        result["suppressions"] = [{"kind": "external", "justification": _SUPPRESSED[first.status]}]
+    return result

@@ -1,0 +1,91 @@
+"""The result of `check` for people, and the sentences that the CI formats share."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from model_analyzer.analysis.gate.result import (
+    ADVICE,
+    ALLOWED,
+    FAILS,
+    IN_BASELINE,
+    Check,
+    CheckFinding,
+    CheckResult,
+    ModelCheck,
+)
+from model_analyzer.report import wording
+from model_analyzer.report.document import Block, Cell, Column, Heading, Paragraph, Span, Table, Title
+from model_analyzer.report.sections.gpu import describe, finding_lines, places
+
+_MOST_CAUSES = 8
+_UNITS = {"max-size": "bytes", "max-arena": "bytes", "max-macs": "MACs"}
+
+
+def check_document(result: CheckResult) -> Iterator[Block]:
+    for model in result.models:
+        yield Title(model.source)
+        rows: list[list[Cell]] = [[_mark(check.passed), check.name, figures(model, check)] for check in model.checks]
+        yield Table([Column(), Column(), Column(fit="wrap")], rows or [[_mark(True), "read", "nothing else to check"]])
+        yield from _failures(model)
+        advice = {
+            cause[0].rule for check in model.checks for cause in check.causes(ADVICE) if cause[0].severity != "note"
+        }
+        if advice:
+            yield Paragraph(
+                [
+                    Span("Passes, but at risk:" if model.passed else "Also at risk:", "warn"),
+                    f" {', '.join(sorted(advice))}",
+                ]
+            )
+    for source, message in result.unreadable:
+        yield Title(source)
+        yield Paragraph([Span("ERROR", "bad"), f" {message.removeprefix(f'{source}: ')}"])
+    yield Heading(totals(result))
+
+
+def _mark(passed: bool) -> Span:
+    return Span("PASS", "good") if passed else Span("FAIL", "bad")
+
+
+def _failures(model: ModelCheck) -> Iterator[Block]:
+    """What both targets share appears once."""
+    merged: dict[object, tuple[list[CheckFinding], list[str]]] = {}
+    for check in model.checks:
+        for cause in check.causes(FAILS):
+            key = (cause[0].rule, cause[0].message, *((finding.subgraph, finding.op) for finding in cause))
+            merged.setdefault(key, (cause, []))[1].extend([check.name] if check.name in model.gpu else [])
+    for cause, targets in list(merged.values())[:_MOST_CAUSES]:
+        yield from finding_lines(cause, targets)
+    if len(merged) > _MOST_CAUSES:
+        yield Paragraph([f"and {wording.plural(len(merged) - _MOST_CAUSES, 'more cause')}; --format json has all"])
+
+
+def figures(model: ModelCheck, check: Check) -> str:
+    if check.limit is not None:
+        unit = _UNITS.get(check.name)
+        figure, limit = (
+            f"{value:,} {unit}" if isinstance(value, int) else value for value in (check.figure, check.limit)
+        )
+        return f"{figure or wording.UNKNOWN}; the limit is {limit}"
+    if verdict := model.gpu.get(check.name):
+        text = f"{verdict.outcome}: {describe(verdict)}"
+    else:
+        text = "not every op is known to run" if check.findings else "every op is supported"
+    counts = Counter(finding.status for finding in check.findings)
+    for status, words in ((ALLOWED, "allowed"), (IN_BASELINE, "in the baseline")):
+        text += f"; {wording.plural(counts[status], 'finding')} {words}" if counts[status] else ""
+    return text
+
+
+def totals(result: CheckResult) -> str:
+    passed = sum(model.passed for model in result.models)
+    counts = ((passed, "passed"), (len(result.models) - passed, "failed"), (len(result.unreadable), "unreadable"))
+    total = wording.plural(len(result.models) + len(result.unreadable), "model")
+    return f"Checked {total}: " + ", ".join(f"{count:,} {word}" for count, word in counts if count)
+
+
+def cause_sentence(cause: Sequence[CheckFinding]) -> str:
+    """Where, what and how to fix it, on one line."""
+    first, where = cause[0], places(cause)
+    name = f"{first.op_name} at " if len({finding.op_name for finding in cause}) == 1 and first.op_name else ""
+    return f"{f'{name}{where}: ' if where else ''}{first.message}{f' Fix: {first.fix}' if first.fix else ''}"
