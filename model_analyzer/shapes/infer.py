@@ -45,6 +45,8 @@ def _unwritten_inputs(shaped: ShapedSubgraph) -> Iterator[Problem]:
     written = {tensor.index for tensor in graph.inputs}
     written.update([tensor.index for op in graph.operators for tensor in op.outputs if tensor])
     for op in graph.operators:
+        if op.custom_code is not None:  # Vela's op takes its scratch memory this way.
+            continue
         for position, tensor in enumerate(op.inputs):
             if not tensor or tensor.index in written or tensor.is_constant or tensor.is_variable:
                 continue

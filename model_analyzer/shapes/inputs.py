@@ -22,6 +22,9 @@ def resolve_input_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]]
     for name, dimensions in input_shapes.items():
         places, shape = find_input(model, name), _checked_shape(model, name, dimensions)
         for place in places:
+            tensor = model.subgraphs[place[0]].tensors[place[1]]
+            if tensor.is_constant and tensor.shape != shape:
+                raise UsageError(f"input T#{tensor.index} has its data in the file, so it cannot be resized")
             if resolved.setdefault(place, shape) != shape:
                 raise UsageError(f"input {name!r} is given two shapes: {list(resolved[place])} and {list(shape)}")
     return resolved

@@ -1,11 +1,93 @@
-"""The types and quantization that kernels insist on while preparing."""
+"""The operand types that kernels insist on while preparing. Many more refuse a type only inside invoke()."""
 
+from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
+
+_F8 = "FLOAT8_E4M3FN FLOAT8_E5M2"
+_SEGMENTS = "SEGMENT_SUM UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_SUM"
+_ACTIVATIONS = "ELU GELU HARD_SWISH LEAKY_RELU LOGISTIC LOG_SOFTMAX RELU RELU6 RELU_0_TO_1 RELU_N1_TO_1 TANH"
+
+# An input's position, the ops, and the types that it may have.
+_ACCEPTED = (
+    (0, "CEIL CONV_3D LOCAL_RESPONSE_NORMALIZATION MULTINOMIAL RFFT2D SQUARE", "FLOAT32"),
+    (0, "NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5", "FLOAT32"),
+    (0, "BIDIRECTIONAL_SEQUENCE_LSTM BIDIRECTIONAL_SEQUENCE_RNN RNN UNIDIRECTIONAL_SEQUENCE_RNN", "FLOAT32"),
+    (2, "CONV_3D_TRANSPOSE", "FLOAT32"),
+    (3, "EMBEDDING_LOOKUP_SPARSE", "FLOAT32"),
+    (0, "COS FLOOR ROUND SIN", "FLOAT32 FLOAT16 BFLOAT16"),
+    (0, "ATAN2", "FLOAT32 FLOAT16 BFLOAT16 FLOAT64"),
+    (0, "SVDF", "FLOAT32 INT8"),
+    (0, "L2_NORMALIZATION", "FLOAT32 INT8 UINT8"),
+    (0, "BATCH_MATMUL LOG RSQRT SQRT", "FLOAT32 INT8 INT16"),
+    (0, "CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED", "FLOAT32 INT8 UINT8 INT16"),
+    (2, "TRANSPOSE_CONV", "FLOAT32 INT8 UINT8 INT16"),
+    (0, "ABS FLOOR_DIV", "FLOAT32 INT8 INT16 INT32"),
+    (0, "FLOOR_MOD", "FLOAT32 INT8 INT16 INT32 INT64"),
+    (0, f"POW {_SEGMENTS}", "FLOAT32 INT32"),
+    (0, "CUMSUM", "FLOAT32 INT32 INT64"),
+    (0, "BUCKETIZE", "FLOAT32 FLOAT64 INT32 INT64"),
+    (0, "QUANTIZE", "FLOAT32 FLOAT16 BFLOAT16 INT8 UINT8 INT16 INT32"),
+    (0, "ARG_MAX ARG_MIN", "FLOAT32 INT8 UINT8 INT32 BOOL"),
+    (0, "DEPTH_TO_SPACE SPACE_TO_DEPTH", "FLOAT32 INT8 UINT8 INT32 INT64"),
+    (2, "SPARSE_TO_DENSE", "FLOAT32 INT8 UINT8 INT32 INT64"),
+    (1, "SCATTER_ND", "FLOAT32 INT8 UINT8 INT32 INT64 BOOL"),
+    (0, "REVERSE_SEQUENCE", "FLOAT32 UINT8 INT16 INT32 INT64"),
+    (0, "REDUCE_PROD", "FLOAT32 INT8 INT16 INT32 INT64 BOOL"),
+    (0, "MEAN REDUCE_MAX REDUCE_MIN SUM", "FLOAT32 INT8 UINT8 INT16 INT32 INT64 BOOL"),
+    (2, "ONE_HOT", "FLOAT32 INT8 UINT8 INT16 INT32 INT64 BOOL"),
+    (0, "SPLIT_V", f"FLOAT32 {_F8} INT8 UINT8 INT16 INT32 INT64"),
+    (1, "SPLIT", f"FLOAT32 {_F8} INT8 UINT8 INT16 INT32 INT64"),
+    (0, "PACK", f"FLOAT32 {_F8} INT8 UINT8 INT16 INT32 UINT32 INT64"),
+    (0, "UNPACK", f"FLOAT32 FLOAT16 BFLOAT16 {_F8} INT8 UINT8 INT16 INT32 BOOL"),
+    (0, "REVERSE_V2", f"FLOAT32 FLOAT16 BFLOAT16 {_F8} INT8 UINT8 INT16 INT32 INT64 BOOL"),
+    (0, "GATHER_ND", f"FLOAT32 FLOAT16 BFLOAT16 {_F8} INT8 UINT8 INT16 INT32 INT64 BOOL STRING"),
+    (0, "GATHER", f"FLOAT32 FLOAT16 BFLOAT16 {_F8} INT4 INT8 UINT8 INT16 INT32 INT64 BOOL STRING"),
+    (0, "CONCATENATION", f"FLOAT32 FLOAT16 BFLOAT16 {_F8} INT4 INT8 UINT8 INT16 INT32 UINT32 INT64 BOOL"),
+    (0, "DEQUANTIZE", f"FLOAT16 BFLOAT16 {_F8} INT2 INT4 UINT4 INT8 UINT8 INT16"),
+    (0, "LOGICAL_AND LOGICAL_NOT LOGICAL_OR REDUCE_ALL REDUCE_ANY SELECT SELECT_V2", "BOOL"),
+    (0, "EMBEDDING_LOOKUP", "INT32"),
+    (1, "MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM", "INT32"),
+    (1, f"RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR STRIDED_SLICE {_SEGMENTS}", "INT32"),
+    (1, "BROADCAST_TO SLICE TILE", "INT32 INT64"),
+    (1, "GATHER GATHER_ND", "INT16 INT32 INT64"),
+)
+
+
+def _accepted_by_op() -> dict[str, list[tuple[int, list[str]]]]:
+    table: dict[str, list[tuple[int, list[str]]]] = {}
+    for position, ops, dtypes in _ACCEPTED:
+        for op in ops.split():
+            table.setdefault(op, []).append((position, dtypes.split()))
+    return table
+
+
+ACCEPTED_TYPES = _accepted_by_op()
+_COMPARISONS = "EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL"
+_ARITHMETIC = "ADD DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM POW SQUARED_DIFFERENCE SUB"
+ONE_INPUT_TYPE = frozenset(f"{_ARITHMETIC} {_COMPARISONS} ADD_N CONCATENATION MUL PACK".split())
+KEEPS_TYPE = frozenset(
+    f"{_ACTIVATIONS} ABS COS LOG RSQRT SIN SQRT SQUARE AVERAGE_POOL_2D L2_POOL_2D MAX_POOL_2D CONV_2D "
+    "DEPTHWISE_CONV_2D BROADCAST_TO CONCATENATION L2_NORMALIZATION PACK PAD PADV2 SLICE STRIDED_SLICE TILE "
+    "TRANSPOSE UNPACK".split()
+)
+# These kernels overwrite the type that the file gives their output.
+TAKES_INPUT_TYPE = frozenset(f"{_ARITHMETIC} GATHER GATHER_ND PRELU RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR".split())
+OUTPUT_TYPES = {**dict.fromkeys(_COMPARISONS.split(), "BOOL"), "RANK": "INT32", "WHERE": "INT64"}
 
 
 def output_type(op: Operator) -> str | None:
-    return None
+    """The type that the kernel gives its first output, if it does not take the file's."""
+    return op.input().dtype if op.type in TAKES_INPUT_TYPE else OUTPUT_TYPES.get(op.type)
 
 
-def check_operands(op: Operator) -> None:
-    return None
+def check_types(op: Operator) -> None:
+    for position, accepted in ACCEPTED_TYPES.get(op.type, ()):
+        if (dtype := op.input(position).dtype) not in accepted:
+            raise MalformedOp(f"input {position} is {dtype}, and must be one of {', '.join(accepted)}")
+    if op.type in ONE_INPUT_TYPE:
+        first = op.input().dtype
+        for tensor in op.inputs:
+            if tensor and tensor.dtype != first:
+                raise MalformedOp(f"its inputs mix {first} and {tensor.dtype}")
+    if op.type in KEEPS_TYPE and op.output().dtype != op.input().dtype:
+        raise MalformedOp(f"its input is {op.input().dtype}, but its output is {op.output().dtype}")

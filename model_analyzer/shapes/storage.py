@@ -118,7 +118,7 @@ def static_storage(op: Operator, storage: Sequence[Storage]) -> Storage | None:
                 return None
         if op.type == "REDUCE_PROD" and op.output().elements > _LARGEST_FOLDED_PRODUCT:
             return None
-        return None if op.type == "RESHAPE" and op.output().dtype == "STRING" else Storage.FOLDED
+        return None if op.output().dtype in HEAP_TYPES else Storage.FOLDED
     if op.type == "DEQUANTIZE":
         return Storage.PERSISTENT if op.input().is_constant else None
     return _ALWAYS.get(op.type)

@@ -8,9 +8,10 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
 from model_analyzer.shapes import storage as kernel_storage
 from model_analyzer.shapes.calls import CALLING_OPS, Argument, Call, Returned, infer_call
+from model_analyzer.shapes.demands import DEMANDS
 from model_analyzer.shapes.folding import FOLDS, INTEGER_TYPES, READS_NO_VALUES, fold, is_tracked
 from model_analyzer.shapes.independent import independent_shapes
-from model_analyzer.shapes.operands import check_operands, output_type
+from model_analyzer.shapes.operands import check_types, output_type
 from model_analyzer.shapes.result import Cause, Problem, ShapedSubgraph, Storage
 from model_analyzer.shapes.rule import MANY, DataDependent
 from model_analyzer.shapes.rules import output_shapes, rule_for
@@ -113,7 +114,9 @@ class Walk:
             self._replace(op.output()._replace(dtype=dtype))
             op = self._current(op)
         try:
-            check_operands(op)
+            check_types(op)
+            for demand in DEMANDS.get(op.type, ()):
+                demand(op)
         except MalformedOp as error:  # The sizes still follow, and other runtimes may take the op.
             self._refuse(op, error)
         if kernel_storage.keeps_stored_shape(op):
@@ -121,7 +124,7 @@ class Walk:
         elif self._unknown and (root := self._unknown_input(op)):
             self._size_after_unknown(op, root)
         else:
-            self._size(op, deferred=bool(reason))
+            self._size(op, deferred=bool(reason) or (op.type == "RESHAPE" and op.output().dtype == "STRING"))
         if sets_storage or op.type in FOLDS:
             op = self._current(op) if self._changed else op
             if sets_storage and not reason and (storage := kernel_storage.static_storage(op, self._storage)):
@@ -158,10 +161,8 @@ class Walk:
             self._refuse(op, error, deferred=True)
             return
         if shapes and shapes[0] != (kept := op.output()).shape:
-            error_text = (
-                f"it takes {list(shapes[0])}, but LiteRT keeps the fixed shape {list(kept.shape)} of its output"
-            )
-            self._problems.append(Problem("run-fails", op.index, kept.index, error_text))
+            message = f"it takes {list(shapes[0])}, but LiteRT keeps the fixed shape {list(kept.shape)} of its output"
+            self._problems.append(Problem("run-fails", op.index, kept.index, message))
 
     def _size_after_unknown(self, op: Operator, root: Cause) -> None:
         try:

@@ -1,0 +1,144 @@
+"""What single kernels demand of weights, quantization and options. None of it bears on a size."""
+
+from collections.abc import Callable
+
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Operator, Tensor
+from model_analyzer.shapes.rule import require
+
+_BIAS_TYPES = {"FLOAT32": ("FLOAT32",), "INT8": ("INT32",), "UINT8": ("INT32",), "INT16": ("INT32", "INT64")}
+_QUANTIZED = ("INT8", "UINT8", "INT16")
+_BIAS_SCALE_TOLERANCE = 0.02  # in steps of the output
+
+# The scale and zero point that an output must have, by op and type. None is any zero point.
+_FIXED_OUTPUTS: dict[tuple[str, str], tuple[float, int | None]] = {
+    ("L2_NORMALIZATION", "INT8"): (1 / 128, 0),
+    ("L2_NORMALIZATION", "UINT8"): (1 / 128, 128),
+    ("LOGISTIC", "INT8"): (1 / 256, None),
+    ("LOGISTIC", "UINT8"): (1 / 256, None),
+    ("LOGISTIC", "INT16"): (1 / 32768, 0),
+    ("LOG_SOFTMAX", "INT8"): (1 / 16, 127),
+    ("LOG_SOFTMAX", "UINT8"): (1 / 16, 255),
+    ("SOFTMAX", "INT8"): (1 / 256, -128),
+    ("SOFTMAX", "INT16"): (1 / 32768, 0),
+    ("TANH", "INT16"): (1 / 32768, 0),
+}
+_SCALE_TOLERANCES = {"SOFTMAX": 0.001, "TANH": 0.0007}  # relative; the others compare exactly
+
+
+def _parameters(tensor: Tensor) -> tuple[float, int]:
+    return tensor.scale or 0.0, tensor.zero_point or 0
+
+
+def _scales(tensor: Tensor) -> tuple[float, ...]:
+    scales = tensor.quantization.scales if tensor.quantization else ()
+    if not scales:
+        raise MalformedOp(f"T#{tensor.index} is {tensor.dtype}, and needs a scale")
+    return scales
+
+
+def _fixed_output(op: Operator) -> None:
+    output = op.output()
+    if output.dtype == op.input().dtype and (fixed := _FIXED_OUTPUTS.get((op.type, output.dtype))):
+        scale, zero_point = _parameters(output)
+        close = abs(scale / fixed[0] - 1) <= _SCALE_TOLERANCES.get(op.type, 0)
+        require(close, f"its output has scale {scale:g}, and must have 1/{1 / fixed[0]:g}")
+        require(fixed[1] in (None, zero_point), f"its output has zero point {zero_point}, and must have {fixed[1]}")
+
+
+def _symmetric_int16(op: Operator) -> None:
+    if op.output().dtype == "INT16":
+        for tensor in (op.input(2 if op.type == "TRANSPOSE_CONV" else 0), op.output()):
+            require(tensor.dtype != "INT16" or not tensor.zero_point, f"INT16 T#{tensor.index} needs zero point 0")
+
+
+def _unchanged_parameters(op: Operator) -> None:
+    if op.type == "CONCATENATION" and op.input().dtype != "INT8":
+        return
+    wanted = _parameters(op.output())
+    for tensor in op.present_inputs + op.present_outputs:
+        if _parameters(tensor) != wanted:
+            raise MalformedOp(f"T#{tensor.index} must have the same scale and zero point as the output")
+
+
+def _no_activation(op: Operator) -> None:
+    require(op.options.fused_activation_function == "NONE", "it cannot have a fused activation")
+
+
+def _bias_scale(data: Tensor, weights: Tensor, bias: Tensor | None, output: Tensor) -> None:
+    if bias:
+        product, found = _parameters(data)[0] * _parameters(weights)[0], _parameters(bias)[0]
+        if not abs(product - found) <= _BIAS_SCALE_TOLERANCE * abs(_parameters(output)[0]):
+            raise MalformedOp(
+                f"its bias has scale {found:g}, and must have the input's times the weights', {product:g}"
+            )
+
+
+def _convolution(op: Operator) -> None:
+    transposed = op.type == "TRANSPOSE_CONV"
+    data, weights, bias = op.input(2 if transposed else 0), op.input(1), op.optional_input(3 if transposed else 2)
+    require(bias or op.type != "CONV_2D", "it has no bias")
+    if bias and bias.dtype not in _BIAS_TYPES.get(data.dtype, ()):
+        raise MalformedOp(f"a {bias.dtype} bias does not go with {data.dtype} input")
+    if data.dtype == "FLOAT32":
+        if op.type != "CONV_2D" and weights.dtype not in ("FLOAT32", "INT8", "INT4"):
+            raise MalformedOp(f"{weights.dtype} weights do not go with FLOAT32 input")
+        return
+    _scales(data)
+    if len(_scales(weights)) > 1:
+        signed = data.dtype != "UINT8" and weights.dtype in ("INT8", "INT4")
+        require(signed, "per-channel weights need signed types")
+    if data.dtype == "UINT8":
+        _bias_scale(data, weights, bias, op.output())
+    elif op.type == "CONV_2D" and weights.quantization:
+        require(not any(weights.quantization.zero_points), "its weights must have zero point 0")
+
+
+def _fully_connected(op: Operator) -> None:
+    data, weights, bias, output = op.input(0), op.input(1), op.optional_input(2), op.output()
+    if data.dtype == "FLOAT32":
+        fits = weights.dtype in ("FLOAT32", "INT8", "UINT8", "INT4", "INT2") and output.dtype == "FLOAT32"
+        fits = fits and (not bias or bias.dtype == "FLOAT32")
+    else:
+        fits = "INT" in weights.dtype and output.dtype in _QUANTIZED and (not bias or bias.dtype in ("INT32", "INT64"))
+    if not fits:
+        found = ", ".join(tensor.dtype for tensor in op.present_inputs)
+        raise MalformedOp(f"it has no kernel that turns {found} into {output.dtype}")
+    if data.dtype != "FLOAT32" and _scales(data) and len(_scales(weights)) == 1:
+        _bias_scale(data, weights, bias, output)
+
+
+def _scaled_output(op: Operator) -> None:
+    _scales(op.output())
+
+
+def _constant_window(op: Operator) -> None:
+    require(all(op.input(position).is_constant for position in (2, 3, 4)), "its window must be given by constants")
+
+
+def _variable_state(op: Operator) -> None:
+    if op.options.get("kernel_type") != "BASIC":
+        require(op.input(18).is_variable and op.input(19).is_variable, "its state tensors must be variables")
+        require(op.input().dtype != "INT8" or op.intermediates, "an INT8 LSTM needs intermediate tensors")
+
+
+def _by_op(*rows: tuple[Callable[[Operator], None], str]) -> dict[str, list[Callable[[Operator], None]]]:
+    table: dict[str, list[Callable[[Operator], None]]] = {}
+    for demand, ops in rows:
+        for op in ops.split():
+            table.setdefault(op, []).append(demand)
+    return table
+
+
+DEMANDS = _by_op(
+    (_convolution, "CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV"),
+    (_fully_connected, "FULLY_CONNECTED"),
+    (_fixed_output, "L2_NORMALIZATION LOGISTIC LOG_SOFTMAX SOFTMAX TANH"),
+    (_symmetric_int16, "ADD BATCH_MATMUL CONCATENATION CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED LEAKY_RELU LOGISTIC"),
+    (_symmetric_int16, "MEAN REDUCE_MAX REDUCE_MIN REDUCE_PROD RELU SUB SUM TANH TRANSPOSE_CONV"),
+    (_unchanged_parameters, "CONCATENATION PACK UNPACK"),
+    (_no_activation, "CONCATENATION L2_NORMALIZATION"),
+    (_scaled_output, "QUANTIZE"),
+    (_constant_window, "REDUCE_WINDOW"),
+    (_variable_state, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),
+)
