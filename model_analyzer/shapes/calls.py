@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from model_analyzer.graph import Operator, Shape, Subgraph
+from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
 from model_analyzer.shapes.rule import require, same
 
 
@@ -47,6 +47,15 @@ def infer_call(op: Operator, arguments: tuple[Argument, ...], graphs: Sequence[S
     return _merge([call(index, arguments) for index in dict.fromkeys(callees)])
 
 
+def passed_through(op: Operator, graphs: Sequence[Subgraph]) -> list[Tensor]:
+    """The outputs of a valid WHILE that its body leaves untouched. LiteRT drops those that nothing reads."""
+    if op.type != "WHILE":
+        return []
+    body = graphs[op.options.body_subgraph_index]
+    lanes = zip(op.outputs, body.inputs, body.outputs, strict=True)
+    return [output for output, before, after in lanes if output and before.index == after.index]
+
+
 def _check_selector(what: str, found: Sequence[Argument], dtype: str) -> None:
     single = found and found[0].dtype == dtype and all(size == 1 for size in found[0].shape or ())
     require(single, f"{what} must be a single {dtype} value")
@@ -64,10 +73,10 @@ def _merge(branches: Sequence[Returned]) -> Returned:
 
 
 def _loop(body: Subgraph, condition: int, arguments: tuple[Argument, ...], call: Call) -> Returned:
-    passed_through = [before.index == after.index for before, after in zip(body.inputs, body.outputs, strict=True)]
+    untouched = [before.index == after.index for before, after in zip(body.inputs, body.outputs, strict=True)]
     state = tuple(
         argument if kept else argument._replace(values=None)
-        for argument, kept in zip(arguments, passed_through, strict=True)
+        for argument, kept in zip(arguments, untouched, strict=True)
     )
     first = returned = call(body.index, state)
     dynamic = first.dynamic

@@ -108,6 +108,10 @@ def _fully_connected(op: Operator) -> None:
         _bias_scale(data, weights, bias, output)
 
 
+def _shape_operand(op: Operator) -> None:
+    require(op.input(0).shape == (op.input(2).rank,), "its output shape needs a value for each axis of its input")
+
+
 def _scaled_output(op: Operator) -> None:
     _scales(op.output())
 
@@ -138,6 +142,7 @@ DEMANDS = _by_op(
     (_symmetric_int16, "MEAN REDUCE_MAX REDUCE_MIN REDUCE_PROD RELU SUB SUM TANH TRANSPOSE_CONV"),
     (_unchanged_parameters, "CONCATENATION PACK UNPACK"),
     (_no_activation, "CONCATENATION L2_NORMALIZATION"),
+    (_shape_operand, "CONV_3D_TRANSPOSE TRANSPOSE_CONV"),
     (_scaled_output, "QUANTIZE"),
     (_constant_window, "REDUCE_WINDOW"),
     (_variable_state, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),

@@ -1,13 +1,14 @@
 """Prepares the ops of one subgraph in order, as LiteRT does."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from model_analyzer import limits
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
 from model_analyzer.shapes import storage as kernel_storage
-from model_analyzer.shapes.calls import CALLING_OPS, Argument, Call, Returned, infer_call
+from model_analyzer.shapes.calls import CALLING_OPS, Argument, Call, Returned, infer_call, passed_through
 from model_analyzer.shapes.demands import DEMANDS
 from model_analyzer.shapes.folding import FOLDS, INTEGER_TYPES, READS_NO_VALUES, fold, is_tracked
 from model_analyzer.shapes.independent import independent_shapes
@@ -185,7 +186,13 @@ class Walk:
             if tensor and not tensor.is_constant:
                 self._receive(tensor, result._replace(dtype=tensor.dtype), cause)
         if returned.dynamic:
-            self._make_dynamic(op, op.outputs, returned.dynamic)
+            dropped = {t.index for t in passed_through(op, self._graphs) if t.index not in self._read_tensors}
+            self._make_dynamic(op, [t for t in op.present_outputs if t.index not in dropped], returned.dynamic)
+
+    @cached_property
+    def _read_tensors(self) -> set[int]:
+        read = {tensor.index for op in self._graph.operators for tensor in op.inputs if tensor}
+        return read.union(tensor.index for tensor in self._graph.outputs)
 
     def _prepare_opaque(self, op: Operator) -> None:
         root = self._unknown_input(op)
@@ -213,7 +220,7 @@ class Walk:
                 if tensor and self._small(tensor) is None:
                     return
         outputs = op.present_outputs
-        if all(is_tracked(tensor) and tensor.index not in self._unknown for tensor in outputs):
+        if outputs and all(is_tracked(t) and t.index not in self._unknown and not t.is_constant for t in outputs):
             self._values.update(zip((tensor.index for tensor in outputs), fold(op, self._read) or (), strict=False))
 
     def _small(self, tensor: Tensor) -> tuple[Any, ...] | None:

@@ -51,9 +51,7 @@ def transpose_conv(op: Operator, values: Values) -> Shape:
     require(op.options.stride_h > 0 and op.options.stride_w > 0, "its strides must be positive")
     same("the number of input channels", image[3], kernel[3])
     _check_bias(op, 3, kernel[0])
-    shape = sizes(op, 0, values)
-    same("the length of the output shape", len(shape), 4)
-    return shape
+    return sizes(op, 0, values)
 
 
 def _convolved_3d(op: Operator, volume: Shape, kernel: Shape) -> Shape:
