@@ -34,9 +34,9 @@ def load_problems(graph: Subgraph) -> Iterator[Problem]:
             yield Problem("no-kernel", op.index, None, reason)
         elif op.options.table and op.custom_code is None:  # LiteRT checks only ops that have parameters.
             read = {tensor.index for tensor in op.inputs if tensor}
-            for tensor in op.outputs:
-                if tensor and tensor.index in read:
-                    yield Problem("invalid", op.index, tensor.index, f"T#{tensor.index} is both its input and output")
+            for output in op.outputs:
+                if output and output.index in read:
+                    yield Problem("invalid", op.index, output.index, f"T#{output.index} is both its input and output")
 
 
 def _tensor_fault(tensor: Tensor) -> str | None:

@@ -19,6 +19,10 @@ class DataDependent(Exception):
         self.known: dict[int, Shape] = {}  # by position, the outputs whose shapes do not
 
 
+class FailsWhenRun(MalformedOp):
+    """A fault that the kernel finds only inside invoke()."""
+
+
 Values = Callable[[Tensor], Sequence[Any]]  # a tensor's values, flat; raises DataDependent
 Infer = Callable[[Operator, Values], Shape | list[Shape]]  # a list when the op can have several outputs
 

@@ -17,11 +17,11 @@ def slice_selection(op: Operator, values: Values) -> Selection:
     shape = op.input().shape
     begin, extent = sizes(op, 1, values), sizes(op, 2, values)
     same("the length of `size`", len(extent), len(begin))
-    require(len(begin) >= len(shape), "`begin` and `size` need a value for each axis")
+    same("the length of `begin`", len(begin), len(shape))
     taken = []
-    for size, start, length in zip(shape, begin, extent, strict=False):
+    for size, start, length in zip(shape, begin, extent, strict=True):
         stop = size if length == -1 else start + length
-        require(start <= stop <= size, f"begin {start} and size {length} do not fit a dimension of {size}")
+        require(0 <= start <= stop <= size, f"begin {start} and size {length} do not fit a dimension of {size}")
         taken.append(range(start, stop))
     return Selection(tuple(taken), tuple(axis.stop - axis.start for axis in taken))
 

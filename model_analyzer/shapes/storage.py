@@ -91,9 +91,7 @@ SETS_STORAGE = frozenset(
 
 
 def dynamic_reason(op: Operator, storage: Sequence[Storage]) -> str | None:
-    """Why the op leaves the sizing of `dynamic_outputs` to invoke(), if it does."""
-    if keeps_stored_shape(op):
-        return None
+    """Why the op leaves the sizing of `dynamic_outputs` to invoke(), unless it `keeps_stored_shape`."""
     positions = (3,) if op.type == "STRIDED_SLICE" and op.options.offset else _SIZED_BY.get(op.type, ())
     for position in positions:
         tensor = op.optional_input(position)
@@ -110,13 +108,13 @@ def dynamic_outputs(op: Operator) -> Sequence[Tensor | None]:
     return op.outputs[:-1] if op.type == "UNIQUE" or op.type.startswith("NON_MAX_SUPPRESSION") else op.outputs
 
 
-def static_storage(op: Operator, storage: Sequence[Storage]) -> Storage | None:
-    """Where a statically sized output goes, if not where the file puts it. The op's outputs carry their shapes."""
+def static_storage(op: Operator, tensors: Sequence[Tensor], storage: Sequence[Storage]) -> Storage | None:
+    """Where a statically sized output goes, if not where the file puts it. `tensors` carry the inferred shapes."""
     if op.type in _FOLDS_READY_INPUTS:
         for tensor in op.inputs:
             if tensor is None or storage[tensor.index] not in _READY:
                 return None
-        if op.type == "REDUCE_PROD" and op.output().elements > _LARGEST_FOLDED_PRODUCT:
+        if op.type == "REDUCE_PROD" and tensors[op.output().index].elements > _LARGEST_FOLDED_PRODUCT:
             return None
         return None if op.output().dtype in HEAP_TYPES else Storage.FOLDED
     if op.type == "DEQUANTIZE":

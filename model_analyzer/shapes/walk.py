@@ -14,7 +14,7 @@ from model_analyzer.shapes.folding import FOLDS, INTEGER_TYPES, READS_NO_VALUES,
 from model_analyzer.shapes.independent import independent_shapes
 from model_analyzer.shapes.operands import check_types, output_type
 from model_analyzer.shapes.result import Cause, Problem, ShapedSubgraph, Storage
-from model_analyzer.shapes.rule import MANY, DataDependent
+from model_analyzer.shapes.rule import MANY, DataDependent, FailsWhenRun, same
 from model_analyzer.shapes.rules import output_shapes, rule_for
 from model_analyzer.shapes.stored import contradiction, trusted_after_unknown, why_untrusted
 
@@ -79,7 +79,7 @@ class Walk:
             if tensor and tensor.index in changed:
                 inputs = tuple([tensor and tensors[tensor.index] for tensor in op.inputs])
                 outputs = tuple([tensor and tensors[tensor.index] for tensor in op.outputs])
-                return Operator(op.index, op.type, inputs, outputs, *op[4:])
+                return Operator._make((op.index, op.type, inputs, outputs, *op[4:]))
         return op
 
     def _prepare(self, op: Operator) -> None:
@@ -93,13 +93,16 @@ class Walk:
             else:
                 self._prepare_opaque(op)
         except MalformedOp as error:
-            self._refuse(op, error)
-            self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
+            self._fail(op, error)
         if self._dynamic:
             for tensor in op.outputs:
                 if tensor and (cause := self._dynamic.get(tensor.index)):
                     cause = self._dynamic[tensor.index] = cause._replace(op=op.index) if cause.op is None else cause
                     self._first_dynamic = self._first_dynamic or cause
+
+    def _fail(self, op: Operator, error: MalformedOp, *, deferred: bool = False) -> None:
+        self._refuse(op, error, deferred=deferred or isinstance(error, FailsWhenRun))
+        self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
 
     def _refuse(self, op: Operator, error: MalformedOp, *, deferred: bool = False) -> None:
         if not self._guessing and not (self._problems and self._problems[-1][1:3] == (op.index, None)):
@@ -109,7 +112,8 @@ class Walk:
     def _prepare_kernel(self, op: Operator) -> None:
         sets_storage = op.type in kernel_storage.SETS_STORAGE
         reason = kernel_storage.dynamic_reason(op, self._storage) if sets_storage else None
-        if reason:
+        kept = sets_storage and kernel_storage.keeps_stored_shape(op)
+        if reason and not kept:
             self._make_dynamic(op, kernel_storage.dynamic_outputs(op), reason)
         if (dtype := output_type(op)) and dtype != op.output().dtype:
             self._replace(op.output()._replace(dtype=dtype))
@@ -120,18 +124,16 @@ class Walk:
                 demand(op)
         except MalformedOp as error:  # The sizes still follow, and other runtimes may take the op.
             self._refuse(op, error)
-        if kernel_storage.keeps_stored_shape(op):
-            self._check_kept_shape(op)
+        if kept:
+            self._check_kept_shape(op, deferred=bool(reason))
         elif self._unknown and (root := self._unknown_input(op)):
             self._size_after_unknown(op, root)
         else:
             self._size(op, deferred=bool(reason) or (op.type == "RESHAPE" and op.output().dtype == "STRING"))
-        if sets_storage or op.type in FOLDS:
-            op = self._current(op) if self._changed else op
-            if sets_storage and not reason and (storage := kernel_storage.static_storage(op, self._storage)):
-                self._store(op.output(), storage)
-            if op.type in FOLDS:
-                self._fold(op)
+        if sets_storage and not reason and (storage := kernel_storage.static_storage(op, self._tensors, self._storage)):
+            self._store(op.output(), storage)
+        if op.type in FOLDS:
+            self._fold(op)
 
     def _size(self, op: Operator, *, deferred: bool) -> None:
         try:
@@ -145,25 +147,21 @@ class Walk:
                 else:
                     self._forget((tensor,), cause)
         except MalformedOp as error:
-            self._refuse(op, error, deferred=deferred)
-            self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
+            self._fail(op, error, deferred=deferred)
         else:
             for position, shape in enumerate(shapes):
                 tensor = op.output(position)
                 if tensor.shape != shape or tensor.data is not None:
                     self._resize(op, tensor, shape)
 
-    def _check_kept_shape(self, op: Operator) -> None:
+    def _check_kept_shape(self, op: Operator, *, deferred: bool) -> None:
         try:
-            shapes = None if self._unknown_input(op) else output_shapes(op, self._read)
+            if not self._unknown_input(op) and (shapes := output_shapes(op, self._read)):
+                same("the shape of the slice", shapes[0], op.output().shape)
         except DataDependent:
             return
         except MalformedOp as error:
-            self._refuse(op, error, deferred=True)
-            return
-        if shapes and shapes[0] != (kept := op.output()).shape:
-            message = f"it takes {list(shapes[0])}, but LiteRT keeps the fixed shape {list(kept.shape)} of its output"
-            self._problems.append(Problem("run-fails", op.index, kept.index, message))
+            self._fail(op, error, deferred=deferred)
 
     def _size_after_unknown(self, op: Operator, root: Cause) -> None:
         try:
@@ -219,6 +217,7 @@ class Walk:
             for tensor in op.inputs:
                 if tensor and self._small(tensor) is None:
                     return
+        op = self._current(op)
         outputs = op.present_outputs
         if outputs and all(is_tracked(t) and t.index not in self._unknown and not t.is_constant for t in outputs):
             self._values.update(zip((tensor.index for tensor in outputs), fold(op, self._read) or (), strict=False))
@@ -268,7 +267,7 @@ class Walk:
         elif tensor.shape != shape:
             if self._compare_stored and (message := contradiction(tensor, shape)):
                 self._problems.append(Problem("stored-shape", op.index, tensor.index, message))
-            self._replace(tensor._replace(shape=shape))
+            self._replace(Tensor._make((*tensor[:3], shape, *tensor[4:])))  # faster than _replace
 
     def _replace(self, tensor: Tensor) -> None:
         self._tensors[tensor.index] = tensor

@@ -50,6 +50,17 @@ def _fixed_reshape(graph: SubgraphBuilder) -> list[int]:
     return [apply(graph, "RELU", apply(graph, "RESHAPE", graph.input((1, 6)), graph.constant([2, 3])))]
 
 
+def _fixed_slice(graph: SubgraphBuilder) -> list[int]:
+    output = graph.tensor((1, 2))
+    graph.op("SLICE", [graph.input((1, 6)), graph.constant([0, 1]), graph.constant([-1, 2])], [output])
+    return [output]
+
+
+def _fixed_transpose_conv(graph: SubgraphBuilder) -> list[int]:
+    shape, weights = graph.constant([1, 4, 4, 1]), graph.constant(np.ones((1, 2, 2, 3), np.float32))
+    return [apply(graph, "TRANSPOSE_CONV", shape, weights, graph.input((1, 2, 2, 3)), stride_h=2, stride_w=2)]
+
+
 def _masked(graph: SubgraphBuilder) -> list[int]:
     found = apply(graph, "CAST", apply(graph, "WHERE", graph.input((4,), "BOOL"), dtype="INT64"))
     filled = apply(graph, "FILL", _shape(graph, found, 0, 1), graph.constant(1.0))
@@ -118,6 +129,8 @@ GRAPHS: dict[str, Callable[[], bytes]] = {
     "flatten by concatenation": _single(partial(_flatten, joiner="CONCATENATION")),
     "scaled resize": _single(_scaled_resize),
     "fixed reshape": _single(_fixed_reshape),
+    "fixed slice": _single(_fixed_slice),
+    "fixed transpose conv": _single(_fixed_transpose_conv),
     "masked": _single(_masked),
     "densified": _single(_densified),
     "variable": _single(_variable),

@@ -136,6 +136,7 @@ _GROUPS = (
     cases("SPLIT_V", _MATRIX, i([1, 2]), i(-1), out="INT32 INT32", num_splits=2),
     cases("SLICE", f(4, 5), i([1, 2]), i([2, -1])),
     cases("SLICE", f(4, 5), i([1, 2]), i([2, 2]), out=[f(2, 2)]),
+    cases("SLICE", f(4, 5, shape_signature=[-1, 5]), i([1, 2]), i([2, -1]), out=[f(2, 3)]),
     cases("SLICE", f(4, 5), i([1, 2]), i([2, 2]), out=[f(1, 2, shape_signature=[-1, 2])]),
     cases("SLICE", f(4, 5, shape_signature=[-1, 5]), i([1, 2]), i([2, 2]), out=[f(1, 2, shape_signature=[-1, 2])]),
     cases("STRIDED_SLICE", f(4, 9), i([-1, 1]), i([0, 99]), i([-2, 3])),

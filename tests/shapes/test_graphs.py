@@ -41,8 +41,10 @@ def test_resized_graphs_match_litert(name):
     content = GRAPHS[name]()
     tensor = load(content).subgraphs[0].inputs[0]
     shaped, real = checked(content, {tensor.index: (5, *tensor.shape[1:])})
-    assert real.ran == (name != "fixed reshape")
-    assert bool(shaped.unknown) == (name in (*UNKNOWN_ROOTS, "fixed reshape"))
+    broken = name.startswith("fixed")
+    assert real.ran != broken
+    assert bool(shaped.problems) == broken
+    assert bool(shaped.unknown) == (broken or name in UNKNOWN_ROOTS)
 
 
 def test_shapes_reach_into_callees():

@@ -34,15 +34,16 @@ def binary(op: Operator, values: Values) -> Shape:
     return broadcast(op.input(0).shape, op.input(1).shape)
 
 
-@rule("ATAN2", inputs=2)
-def atan2(op: Operator, values: Values) -> Shape:
-    same("the rank of input 1", op.input(1).rank, op.input(0).rank)
+@rule("ATAN2 STABLEHLO_SHIFT_LEFT", inputs=2)
+def like_first(op: Operator, values: Values) -> Shape:
+    if op.type == "ATAN2":
+        same("the rank of input 1", op.input(1).rank, op.input(0).rank)
     return op.input(0).shape
 
 
 @rule("ADD_N", inputs=(2, MANY))
 @rule("STABLEHLO_ADD STABLEHLO_AND STABLEHLO_MAXIMUM STABLEHLO_MINIMUM", inputs=2)
-@rule("STABLEHLO_MULTIPLY STABLEHLO_SHIFT_LEFT", inputs=2)
+@rule("STABLEHLO_MULTIPLY", inputs=2)
 def equal_shapes(op: Operator, values: Values) -> Shape:
     shape = op.input(0).shape
     for position in range(1, len(op.inputs)):

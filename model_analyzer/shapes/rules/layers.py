@@ -3,7 +3,7 @@
 import math
 
 from model_analyzer.graph import Operator, Shape
-from model_analyzer.shapes.rule import Values, broadcast, ranked, require, rule, same, sizes
+from model_analyzer.shapes.rule import FailsWhenRun, Values, broadcast, ranked, require, rule, same, sizes
 from model_analyzer.shapes.windows import output_size
 
 
@@ -51,7 +51,17 @@ def transpose_conv(op: Operator, values: Values) -> Shape:
     require(op.options.stride_h > 0 and op.options.stride_w > 0, "its strides must be positive")
     same("the number of input channels", image[3], kernel[3])
     _check_bias(op, 3, kernel[0])
-    return sizes(op, 0, values)
+    shape, options = sizes(op, 0, values), op.options
+    same("the length of the output shape", len(shape), 4)
+    for axis, stride in ((1, options.stride_h), (2, options.stride_w)):
+        same(
+            f"dimension {axis} of the input",
+            image[axis],
+            output_size(options.padding, shape[axis], kernel[axis], stride),
+        )
+    if (shape[0], shape[3]) != (image[0], kernel[0]):
+        raise FailsWhenRun(f"output shape {list(shape)} does not fit a batch of {image[0]} and {kernel[0]} filters")
+    return shape
 
 
 def _convolved_3d(op: Operator, volume: Shape, kernel: Shape) -> Shape:

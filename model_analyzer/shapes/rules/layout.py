@@ -63,7 +63,6 @@ def transpose(op: Operator, values: Values) -> Shape:
     shape = ranked(op, 0, 0, 8)
     order = [axis_in(axis, len(shape)) for axis in sizes(op, 1, values)]
     same("the length of the permutation", len(order), len(shape))
-    require(len(set(order)) == len(order), "its permutation names an axis twice")
     return tuple(shape[axis] for axis in order)
 
 

@@ -12,6 +12,7 @@ def _rnn_units(op: Operator, weights: int, batch: int, features: int) -> int:
     """Checks one direction: the weights at that position, then recurrent weights, bias and state."""
     units, width = ranked(op, weights, 2)
     same("the number of input features", features, width)
+    same("the shape of the recurrent weights", op.input(weights + 1).shape[:2], (units, units))
     same("the length of the bias", op.input(weights + 2).shape[:1], (units,))
     same("the shape of the state", op.input(weights + 3).shape, (batch, units))
     return units
@@ -45,7 +46,7 @@ def svdf(op: Operator, values: Values) -> Shape:
     (batch, features), (filters, width), rank = ranked(op, 0, 2, MANY)[:2], ranked(op, 1, 2), op.options.rank
     require(rank and not filters % rank, f"rank {rank} does not divide {filters} filters")
     same("the number of input features", features, width)
-    same("the shape of the state", op.input(4).shape, (batch, filters * ranked(op, 2, 2)[1]))
+    same("the shape of the state", op.input(4).shape, (batch, filters * ranked(op, 2, 2, MANY)[1]))
     return (batch, filters // rank)
 
 
