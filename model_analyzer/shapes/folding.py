@@ -8,7 +8,7 @@ from typing import Any
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
-from model_analyzer.shapes.rule import Values, broadcast, replaced, to_float32
+from model_analyzer.shapes.rule import Values, broadcast, integers, replaced, to_float32
 from model_analyzer.shapes.slices import slice_selection, strided_selection
 
 MAX_TRACKED_VALUES = 64
@@ -127,7 +127,7 @@ def _split(op: Operator, values: Values) -> Iterable[Any]:
 def _gather(op: Operator, values: Values) -> Iterable[Any]:
     if op.options.batch_dims:
         return ()
-    return _along(op.input(), values, op.options.axis, values(op.input(1)))
+    return _along(op.input(), values, op.options.axis, integers(op, 1, values))
 
 
 def _slice(op: Operator, values: Values) -> Iterable[Any]:

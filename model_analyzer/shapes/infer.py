@@ -75,8 +75,10 @@ class _Walks:
         return self._walk(index, arguments)
 
     def _walk(self, index: int, arguments: Mapping[int, Argument]) -> Walk:
+        graph, called = self._graphs[index], bool(self._active)
         self._active.append(index)
-        walk = self.latest[index] = Walk(self._graphs[index], self._graphs, arguments, self._call, self._resized)
+        walk = Walk(graph, self._graphs, arguments, self._call, resized=self._resized, called=called)
+        self.latest[index] = walk
         self._active.pop()
         return walk
 

@@ -20,7 +20,11 @@ class DataDependent(Exception):
 
 
 class FailsWhenRun(MalformedOp):
-    """A fault that the kernel finds only inside invoke()."""
+    """A fault that the kernel finds only inside invoke(). Until then its output has `shape`."""
+
+    def __init__(self, message: str, shape: Shape) -> None:
+        super().__init__(message)
+        self.shape = shape
 
 
 Values = Callable[[Tensor], Sequence[Any]]  # a tensor's values, flat; raises DataDependent

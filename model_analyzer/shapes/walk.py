@@ -25,7 +25,14 @@ class Walk:
     """`arguments` replace what the file says about inputs, by tensor index."""
 
     def __init__(
-        self, graph: Subgraph, graphs: Sequence[Subgraph], arguments: Mapping[int, Argument], call: Call, resized: bool
+        self,
+        graph: Subgraph,
+        graphs: Sequence[Subgraph],
+        arguments: Mapping[int, Argument],
+        call: Call,
+        *,
+        resized: bool,
+        called: bool,
     ) -> None:
         self._graph, self._graphs, self._call = graph, graphs, call
         self._tensors = list(graph.tensors)
@@ -43,7 +50,11 @@ class Walk:
         }
         self._first_dynamic: Cause | None = None
         self._guessing = False  # An op without a rule may have left a wrong shape, so a mismatch proves nothing.
-        dynamic_output = next((self._dynamic[t.index] for t in graph.outputs if t.index in self._dynamic), None)
+        # A callee borrows its caller's strings, so handing one back does not make it dynamic.
+        borrowed = {tensor.index for tensor in graph.inputs if called and tensor.dtype == "STRING"}
+        dynamic_output = next(
+            filter(None, (self._dynamic.get(t.index) for t in graph.outputs if t.index not in borrowed)), None
+        )
         for index, argument in arguments.items():
             if not self._tensors[index].is_constant:
                 self._receive(self._tensors[index], argument, Cause(None, "the caller passes it a size that varies"))
@@ -101,7 +112,7 @@ class Walk:
                     self._first_dynamic = self._first_dynamic or cause
 
     def _fail(self, op: Operator, error: MalformedOp, *, deferred: bool = False) -> None:
-        self._refuse(op, error, deferred=deferred or isinstance(error, FailsWhenRun))
+        self._refuse(op, error, deferred=deferred)
         self._forget(op.outputs, Cause(op.index, f"{op.name} is invalid: {error}"))
 
     def _refuse(self, op: Operator, error: MalformedOp, *, deferred: bool = False) -> None:
@@ -146,6 +157,9 @@ class Walk:
                     self._resize(op, tensor, dependent.known[position])
                 else:
                     self._forget((tensor,), cause)
+        except FailsWhenRun as error:
+            self._refuse(op, error, deferred=True)
+            self._resize(op, op.output(), error.shape)
         except MalformedOp as error:
             self._fail(op, error, deferred=deferred)
         else:

@@ -112,16 +112,18 @@ def _composite(graph: SubgraphBuilder) -> list[int]:
     return [apply(graph, "STABLEHLO_COMPOSITE", x, decomposition_subgraph_index=_callee(graph, 2), **options)]
 
 
-def _loop(graph: SubgraphBuilder, repeats: int) -> list[int]:
+def _loop(graph: SubgraphBuilder, repeats: int, forwarded: str) -> list[int]:
     condition, body = graph.model.subgraph("cond"), graph.model.subgraph("body")
     condition.output(apply(condition, "LESS", condition.input((), "INT32"), condition.constant(2), dtype="BOOL"))
     condition.input((1, 3))
     body.output(apply(body, "ADD", body.input((), "INT32"), body.constant(1), dtype="INT32"))
     body.output(apply(body, "TILE", body.input((1, 3)), body.constant([1, repeats])))
-    outputs = [graph.tensor((), "INT32"), graph.tensor(())]
-    inputs = [graph.constant(0), graph.input((1, 3))]
+    condition.input((1,), forwarded)
+    body.output(body.input((1,), forwarded))
+    outputs = [graph.tensor((), "INT32"), graph.tensor(()), graph.tensor((1,), forwarded)]
+    inputs = [graph.constant(0), graph.input((1, 3)), graph.constant([1], forwarded)]
     graph.op("WHILE", inputs, outputs, cond_subgraph_index=condition.index, body_subgraph_index=body.index)
-    return outputs
+    return outputs[:2]
 
 
 GRAPHS: dict[str, Callable[[], bytes]] = {
@@ -139,6 +141,6 @@ GRAPHS: dict[str, Callable[[], bytes]] = {
     "uneven if": _single(partial(_branches, op="IF", other_repeats=3)),
     "case": _single(partial(_branches, op="STABLEHLO_CASE", other_repeats=2)),
     "composite": _single(_composite),
-    "loop": _single(partial(_loop, repeats=1)),
-    "growing loop": _single(partial(_loop, repeats=2)),
+    "loop": _single(partial(_loop, repeats=1, forwarded="STRING")),
+    "growing loop": _single(partial(_loop, repeats=2, forwarded="INT32")),
 }

@@ -44,7 +44,7 @@ def test_resized_graphs_match_litert(name):
     broken = name.startswith("fixed")
     assert real.ran != broken
     assert bool(shaped.problems) == broken
-    assert bool(shaped.unknown) == (broken or name in UNKNOWN_ROOTS)
+    assert bool(shaped.unknown) == (name in (*UNKNOWN_ROOTS, "fixed reshape", "fixed slice"))
 
 
 def test_shapes_reach_into_callees():

@@ -60,7 +60,8 @@ def transpose_conv(op: Operator, values: Values) -> Shape:
             output_size(options.padding, shape[axis], kernel[axis], stride),
         )
     if (shape[0], shape[3]) != (image[0], kernel[0]):
-        raise FailsWhenRun(f"output shape {list(shape)} does not fit a batch of {image[0]} and {kernel[0]} filters")
+        require(min(shape) >= 0, f"its output would have the impossible shape {list(shape)}")
+        raise FailsWhenRun(f"output {list(shape)} does not fit a batch of {image[0]} and {kernel[0]} filters", shape)
     return shape
 
 
