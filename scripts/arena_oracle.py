@@ -18,10 +18,12 @@ import signal
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 try:
@@ -108,7 +110,7 @@ def _contexts(interpreter: Any) -> list[_Context]:
     handle, count = interpreter._native_handle(), interpreter.num_subgraphs()
     words = (ctypes.c_size_t * _INTERPRETER_WORDS).from_address(handle)
     first = _Context.from_address(words[0])
-    for begin, end in zip(words, words[1:], strict=False):
+    for begin, end in pairwise(words):
         if end - begin == 8 * count and begin > 1 << 16:
             subgraphs = (ctypes.c_size_t * count).from_address(begin)
             if subgraphs[0] == first.subgraph:
@@ -127,11 +129,12 @@ def _layout(tensors: Sequence[_Tensor], allocation_type: int) -> dict[int, tuple
 def _read_arenas(context: _Context, written: Sequence[int]) -> LitertArenas:
     tensors = [context.tensors[index] for index in range(context.tensors_size)]
     arena, persistent = _layout(tensors, _ARENA), _layout(tensors, _PERSISTENT)
+    outputs = [tensors[index] for index in written if index >= 0]
     return LitertArenas(
         arena=max(map(sum, arena.values()), default=0),
         persistent=max(map(sum, persistent.values()), default=0),
         heap=sum(tensor.bytes for tensor in tensors if tensor.allocation_type == _DYNAMIC and tensor.data),
-        complete=all(tensors[index].allocation_type != _DYNAMIC for index in written if index >= 0),
+        complete=all(t.allocation_type != _DYNAMIC and (t.data or not t.bytes) for t in outputs),
         placed=arena,
     )
 
@@ -176,12 +179,15 @@ def litert_outputs(content: bytes, inputs: Sequence[Array]) -> list[Array]:
 
 
 def micro_arena(content: bytes, arena_size: int = AMPLE_MICRO_ARENA, *, invoke: bool = False) -> MicroArena:
-    """The tail is that of a 64-bit build with the recording allocator. `invoke` also runs the model, on zeros."""
+    """The tail is that of a 64-bit build with the recording allocator. `invoke` also runs the model, on ones."""
 
     def load() -> None:
         interpreter = micro.Interpreter.from_bytes(content, arena_size=arena_size)
         interpreter.print_allocations()
         if invoke:
+            for position in range(schema.Model.GetRootAs(content).Subgraphs(0).InputsLength()):
+                detail = interpreter.get_input_details(position)
+                interpreter.set_input(np.ones(detail["shape"], detail["dtype"]), position)
             interpreter.invoke()
 
     sizes = dict(re.findall(r"Arena allocation (head|tail) (\d+) bytes", in_child(load)[1]))

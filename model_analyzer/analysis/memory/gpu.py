@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
 from model_analyzer.analysis.memory.result import GpuMemory
-from model_analyzer.analysis.memory.scratch import describe, round_up
+from model_analyzer.analysis.memory.scratch import explain, round_up
 from model_analyzer.graph import Tensor
 from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph, Storage
 
@@ -28,8 +28,7 @@ def estimate_gpu(shaped: ShapedModel, gpu_ops: Mapping[int, Sequence[int]]) -> G
         activations += _peak_values(subgraph, lifetimes)
         cause = next((subgraph.unknown[tensor] for tensor in lifetimes if tensor in subgraph.unknown), None)
         if cause and not reason:
-            operators = subgraph.graph.operators
-            reason = cause.reason if cause.op is None else f"{describe(operators[cause.op])}: {cause.reason}"
+            reason = explain(cause, subgraph.graph)
     if reason:
         return GpuMemory(2 * weights, 4 * weights, None, None, reason, _ASSUMPTIONS)
     return GpuMemory(2 * weights, 4 * weights, 2 * activations, 4 * activations, None, _ASSUMPTIONS)

@@ -7,7 +7,7 @@ from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, co
 from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS, SCRATCH_RULES
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
 from model_analyzer.analysis.memory.result import Buffer, LitertMemory, SubgraphMemory
-from model_analyzer.analysis.memory.scratch import Region, Scratch, describe, round_up
+from model_analyzer.analysis.memory.scratch import Region, Scratch, explain, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
 from model_analyzer.analysis.memory.weights import count_weights
 from model_analyzer.errors import MalformedOp
@@ -36,7 +36,7 @@ class _Request(NamedTuple):
     stage: int
     priority: int
     first: int
-    key: int  # a tensor's index; scratch is numbered after the tensors
+    tie: int  # plus or minus a tensor's index; scratch is numbered after the tensors
     size: int
     last: int
 
@@ -69,7 +69,7 @@ class _SubgraphPlanner:
         self.stored = model.model.subgraphs[shaped.graph.index]
         self.references = count_references(self.graph)
         self.sizes = [_HANDLE_BYTES if tensor.dtype == "RESOURCE" else tensor.nbytes for tensor in self.graph.tensors]
-        self.storage = list(shaped.storage)
+        self.storage, self.unknown = list(shaped.storage), dict(shaped.unknown)
         self.absent = {  # tensors for which this subgraph's arenas hold nothing
             tensor.index
             for tensor in self.graph.inputs
@@ -85,6 +85,8 @@ class _SubgraphPlanner:
         for op in self.graph.operators:
             if shaped.dynamic and any(tensor.index in shaped.dynamic for tensor in op.present_outputs):
                 self.stage_ends.append(op.index)
+                if op.type == "RESHAPE":
+                    self._reserve_reshaped(op)
             if op.type == "WHILE":
                 self._drop_unread_loop_outputs(op.index)
             elif op.type == "LSTM" and op.options.kernel_type == "BASIC":
@@ -99,6 +101,13 @@ class _SubgraphPlanner:
                 self.scratch += [(op.index, scratch) for scratch in rule(op, shaped) if scratch.size > 0]
             except MalformedOp as error:
                 self.cause = self.cause or Cause(op.index, str(error))
+
+    def _reserve_reshaped(self, op: Operator) -> None:
+        """A RESHAPE to a computed shape is planned with its input's size, whatever the shape turns out to be."""
+        source, output = op.optional_input(0), op.outputs[0]
+        if source and output and output.nbytes is not None and source.index not in self.unknown:
+            self.sizes[output.index], self.storage[output.index] = self.sizes[source.index], Storage.ARENA
+            self.unknown.pop(output.index, None)
 
     def _drop_unread_loop_outputs(self, step: int) -> None:
         """WHILE leaves out an output that its body only passes through and that nothing reads."""
@@ -130,7 +139,8 @@ class _SubgraphPlanner:
 
         buffers: list[Buffer | None] = [None] * (len(graph.tensors) + len(self.scratch))
         count = len(graph.tensors)
-        for (_, _, first, key, size, last), offset in zip(arena, placement.offsets, strict=True):
+        for (_, _, first, tie, size, last), offset in zip(arena, placement.offsets, strict=True):
+            key = abs(tie)
             tensor, name = (key, graph.tensors[key].name) if key < count else (None, self.scratch[key - count][1][0])
             buffers[key] = Buffer(graph.index, tensor, name, size, first, min(last, steps - 1), offset)
         last_reads = _last_reads(graph) if sharers else {}
@@ -151,15 +161,15 @@ class _SubgraphPlanner:
         if cause is None:
             return SubgraphMemory(graph.index, plan.size, plan.size, persistent_bytes, heap, None, None, plan)
         known_persistent = persistent_bytes if self._persistent_is_known() else None
-        reason = cause.reason if cause.op is None else f"{describe(graph.operators[cause.op])}: {cause.reason}"
+        reason = explain(cause, graph)
         return SubgraphMemory(graph.index, None, plan.lower_bound, known_persistent, heap, reason, cause.op, plan)
 
     def _sort_requests(self, lifetimes: Lifetimes) -> tuple[list[_Request], list[_Request], list[int], int]:
         """What each arena is asked for, in the planner's order; the in-place tensors; and the bytes on the heap."""
         firsts, lasts, roots = lifetimes
-        sizes, storage, unknown, stage_ends = self.sizes, self.storage, self.shaped.unknown, self.stage_ends
+        sizes, storage, unknown, stage_ends = self.sizes, self.storage, self.unknown, self.stage_ends
         arena, persistent, sharers, heap = [], [], [], 0
-        unknown_causes = []
+        running, unknown_causes = self.shaped.storage, []
         inputs = {tensor.index for tensor in self.graph.inputs}
         for index, (first, last, size, held) in enumerate(zip(firsts, lasts, sizes, storage, strict=True)):
             if first == NEVER or index in self.absent:
@@ -171,18 +181,20 @@ class _SubgraphPlanner:
                 heap += size
             elif size and (held is Storage.ARENA or held is Storage.PERSISTENT):
                 root = roots.get(index)
-                if root is not None and storage[root] is Storage.ARENA and sizes[root] == size:
+                if root is not None and storage[root] is running[root] is Storage.ARENA and sizes[root] == size:
                     sharers.append(index)
                     continue
+                if running[index] is Storage.DYNAMIC:  # A reserved RESHAPE output that shares nothing moves out.
+                    heap += size
                 stage = bisect_left(stage_ends, first)
-                priority = -NEVER if first == 0 and last == NEVER else -size
-                request = _Request(stage, priority, first, index, size, last if last >= first else NEVER)
+                priority, tie = (-NEVER, index) if first == 0 and last == NEVER else (-size, -index)
+                request = _Request(stage, priority, first, tie, size, last if last >= first else NEVER)
                 (arena if held is Storage.ARENA else persistent).append(request)
         for key, (step, (_, size, region)) in enumerate(self.scratch, len(sizes)):
             if region is Region.HEAP:
                 heap += size
             else:
-                request = _Request(bisect_left(stage_ends, step), -size, step, key, size, step)
+                request = _Request(bisect_left(stage_ends, step), -size, step, -key, size, step)
                 (arena if region is Region.ARENA else persistent).append(request)
         if unknown_causes:
             self.cause = self.cause or min(unknown_causes)[2]
@@ -193,8 +205,8 @@ class _SubgraphPlanner:
         tensor = self.graph.tensors[index]
         if tensor.dtype == "RESOURCE" or (self.storage[index] is not Storage.ARENA and is_input):
             return None
-        if index in self.shaped.unknown:
-            return self.shaped.unknown[index]
+        if index in self.unknown:
+            return self.unknown[index]
         return None if self.storage[index] is not Storage.ARENA else Cause(None, f"T#{index} has no fixed size")
 
     def _persistent_is_known(self) -> bool:

@@ -91,12 +91,14 @@ class _Needs:
     def _add_tensors(self, graph: Subgraph, offsets: Sequence[int]) -> None:
         firsts, lasts = self._clock.firsts[graph.index], self._clock.lasts[graph.index]
         shapes = _rewritten_shapes(graph)
+        # VAR_HANDLE points its output at its own kernel data.
+        handles = {t.index for op in graph.operators if op.type == "VAR_HANDLE" for t in op.present_outputs}
         for tensor, first, last in zip(graph.tensors, firsts, lasts, strict=True):
             width = ELEMENT_BYTES.get(tensor.dtype)
             if width is None:
                 self._doubt(graph, f"T#{tensor.index} is {tensor.dtype}, a type that Micro lacks")
                 continue
-            if tensor.is_constant and not tensor.is_variable:
+            if (tensor.is_constant and not tensor.is_variable) or tensor.index in handles:
                 continue
             shape = shapes.get(tensor.index, tensor.shape)
             if shape and min(shape) < 0:

@@ -138,7 +138,7 @@ def _delay(op: Operator, pointer: int) -> list[Scratch]:
 
 def _framer(op: Operator, pointer: int) -> list[Scratch]:
     size, step = _attribute(op, "frame_size"), _attribute(op, "frame_step")
-    return _per_row(op, 1, pointer, _ring_buffer(size + 2 * step))
+    return _per_row(op, 1, pointer, _ring_buffer(quotient(size + step - 1, step) * step))
 
 
 def _overlap_add(op: Operator, pointer: int) -> list[Scratch]:

@@ -4,7 +4,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
+from model_analyzer.shapes.result import Cause
 
 
 class Region(Enum):
@@ -45,6 +46,10 @@ def round_up(size: int, multiple: int) -> int:
 
 def describe(op: Operator) -> str:
     return f"Op#{op.index} {op.name}"
+
+
+def explain(cause: Cause, graph: Subgraph) -> str:
+    return cause.reason if cause.op is None else f"{describe(graph.operators[cause.op])}: {cause.reason}"
 
 
 def is_hybrid(source: Tensor, weights: Tensor) -> bool:

@@ -23,6 +23,7 @@ MAX_RANK = {
     "CONCATENATION": 6,
 }
 _MAX_CONCATENATED = 10
+_FUSING_NOTHING = ("CONCATENATION", "L2_NORMALIZATION")
 _CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1")
 _LSTM_VARIANTS = {"peepholes": (9, 10, 11), "a projection": (16, 17), "layer normalization": (20, 21, 22, 23)}
 
@@ -40,9 +41,8 @@ def broken_limits(op: Operator) -> Iterator[str]:
     activation = op.options.get("fused_activation_function", "NONE")
     if op.type == "UNIDIRECTIONAL_SEQUENCE_LSTM":
         yield from _lstm_limits(op)
-    elif activation != "NONE" and (op.type in ("CONCATENATION", "L2_NORMALIZATION") or activation not in _CLAMPS):
-        if op.type != "SVDF":
-            yield f"cannot fuse the activation {activation}"
+    elif op.type != "SVDF" and activation not in (("NONE",) if op.type in _FUSING_NOTHING else _CLAMPS):
+        yield f"cannot fuse the activation {activation}"
     if op.type == "CONCATENATION":
         yield from _concatenation_limits(op)
     elif op.type == "REVERSE_V2":

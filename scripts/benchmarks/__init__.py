@@ -1,0 +1,1 @@
+"""Benchmarks that check the speed and memory targets."""
