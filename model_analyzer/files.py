@@ -10,10 +10,8 @@ from model_analyzer.errors import UsageError
 
 
 def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
-    for path in inputs:
-        with suppress(OSError, ValueError):
-            if os.path.samefile(output, path):
-                raise UsageError(f"{output} is one of the inputs. Choose another name for the output.")
+    if os.path.isfile(output) and any(os.path.isfile(path) and os.path.samefile(output, path) for path in inputs):
+        raise UsageError(f"{output} is one of the inputs. Choose another name for the output.")
 
 
 @contextmanager

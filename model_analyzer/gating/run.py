@@ -28,7 +28,7 @@ class _Job(NamedTuple):
 def expand(sources: Sequence[Source]) -> list[Source]:
     """Folders become the models in them. Finding none is an error, as an empty check would pass."""
     models: list[Source] = []
-    seen = set()
+    seen: set[str] = set()
     for source in sources:
         if not isinstance(source, str | os.PathLike):
             models.append(source)
@@ -78,10 +78,12 @@ def _jobs(
         policy = Policy(**(file.for_model(None if name == IN_MEMORY else name) | dict(settings)))
         accepted: Accepted = {}
         if policy.baseline is not None and not writing:
-            baseline = read_once(policy.baseline)
-            # A baseline of one model also serves a single re-export under another name.
-            fallback = next(iter(baseline.values())) if len(baseline) == len(models) == 1 else {}
-            accepted = baseline.get(model_key(name, policy.baseline), fallback)
+            baseline, key = read_once(policy.baseline), model_key(name, policy.baseline)
+            if len(baseline) == len(models) == 1:  # The one model may have been renamed, or be passed as bytes.
+                (recorded,) = baseline
+                is_gone = not os.path.exists(os.path.join(os.path.dirname(policy.baseline), recorded))
+                key = recorded if is_gone or name == IN_MEMORY else key
+            accepted = baseline.get(key, {})
         yield _Job(source, name, policy, None if writing else accepted)
 
 

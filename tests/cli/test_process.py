@@ -1,0 +1,99 @@
+"""What only a whole process can show."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from model_analyzer.cli.main import COMMANDS
+from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, named_everywhere
+
+COMMAND = [sys.executable, "-m", "model_analyzer"]
+
+
+def process(*arguments, stdout=subprocess.PIPE, **env):
+    return subprocess.run([*COMMAND, *arguments], stdout=stdout, stderr=subprocess.PIPE, env=os.environ | env)
+
+
+@pytest.mark.parametrize("arguments", [[], ["--format", "json"], ["--format", "tf"], ["--ops", "--tensors"]])
+def test_static_analysis_never_imports_numpy(arguments):
+    done = process(CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, *arguments, PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert done.returncode == 0
+    assert "model_analyzer.reader.tflite" in imported
+    assert not imported & {"numpy", "flatbuffers"}
+
+
+def test_output_is_deterministic():
+    first, second = (process(SEGMENTER, "--format", "json", PYTHONHASHSEED=seed).stdout for seed in "12")
+    assert first == second != b""
+
+
+def test_an_ascii_locale(save):
+    done = process(save(named_everywhere("größe")), "--tensors", PYTHONIOENCODING="ascii")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert rb"gr\xf6\xdfe" in done.stdout
+
+
+@pytest.mark.parametrize(("command", "status"), [("report", 0), ("check", 1)])
+def test_a_closed_pipe_is_quiet_and_keeps_the_status(command, status):
+    read, write = os.pipe()
+    os.close(read)
+    done = process(command, SEGMENTER, stdout=write)
+    os.close(write)
+    assert (done.returncode, done.stderr) == (status, b"")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk():
+    with open("/dev/full", "wb") as full:
+        done = process(CLASSIFIER, stdout=full)
+    assert (done.returncode, done.stderr) == (2, b"error: cannot write the output: No space left on device\n")
+
+
+def test_an_output_file_is_whole_or_untouched(run, save, workdir, monkeypatch):
+    save("old", "out.md")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", interrupt)
+        assert run(CLASSIFIER, "-o", "out.md").exit_code == 130
+    assert [(path.name, path.read_text()) for path in workdir.iterdir()] == [("out.md", "old")]
+    assert run(CLASSIFIER, "--format", "markdown", "-o", "out.md").stdout == ""
+    assert (workdir / "out.md").read_text("utf-8") == run(CLASSIFIER, "--format", "markdown").stdout
+
+
+def test_an_output_never_replaces_an_input(run, save, workdir):
+    path = save(CLASSIFIER.read_bytes())
+    assert run(path, "-o", f"./{path}").exit_code == 2
+    assert (workdir / path).read_bytes() == CLASSIFIER.read_bytes()
+
+
+def test_one_unreadable_model_does_not_hide_the_others(run):
+    result = run("gone.tflite", CLASSIFIER)
+    assert result.exit_code == 2
+    assert "Interface" in result.stdout
+    assert "gone.tflite: no such file" in result.stderr
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example(command, run):
+    assert f"  model-analyze {command}" in run(command, "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["chekc", CLASSIFIER], "Did you mean 'check'?"),
+        ([CLASSIFIER, "--input-shape", "img=1,8,8,3"], "'image'"),
+        ([CLASSIFIER, "--input-shape", "image=-1,8,8,3"], "every size fixed"),
+        (["explain", "dynamic-tensors"], "Did you mean 'dynamic-tensor'?"),
+    ],
+)
+def test_bad_usage(arguments, message, run):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr

@@ -1,0 +1,35 @@
+import pytest
+from click.testing import CliRunner
+
+from model_analyzer.cli.main import cli
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("COLUMNS", "FORCE_COLOR", "NO_COLOR"):
+        monkeypatch.delenv(variable, raising=False)
+    return tmp_path
+
+
+@pytest.fixture
+def run(workdir):
+    """Runs the command line in an empty folder. An exception is raised, not turned into an exit status."""
+
+    def invoke(*arguments, input=None, **env):
+        return CliRunner().invoke(cli, list(map(str, arguments)), input=input, env=env, catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def save(workdir):
+    """Writes a ModelBuilder, bytes or text into that folder, and returns the name."""
+
+    def write(content, name="model.tflite"):
+        content = content.build() if hasattr(content, "build") else content
+        (workdir / name).parent.mkdir(parents=True, exist_ok=True)
+        (workdir / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    return write
