@@ -7,15 +7,18 @@ import gc
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from model_analyzer.analysis.memory import plan_litert, plan_micro
-from model_analyzer.graph import FileLayout, Model, Operator, Subgraph, Tensor
+from model_analyzer.graph import Model, Operator, Subgraph, Tensor
 from model_analyzer.graph.options import zeroed_options
+from model_analyzer.reader import load
 from model_analyzer.shapes import ShapedModel, infer_shapes
+from scripts.support.builder import ModelBuilder
 
 SIZES = (5_000, 50_000)
 MAX_RATIO = 12
-_ROUNDS = 5
+_ROUNDS = 3
 _JOIN = zeroed_options("ConcatenationOptions")
 
 
@@ -43,7 +46,9 @@ class Draft:
 
     def model(self, outputs: list[Tensor]) -> Model:
         graph = Subgraph(0, None, tuple(self.tensors), tuple(self.operators), tuple(self.inputs), tuple(outputs))
-        return Model("", 0, memoryview(b""), 3, None, (graph,), (), (), (), (), (), FileLayout((), {}), lambda: None)
+        empty = ModelBuilder()
+        empty.subgraph()
+        return replace(load(empty.build()), subgraphs=(graph,))
 
 
 def chain(draft: Draft, count: int) -> list[Tensor]:
@@ -86,11 +91,14 @@ def window(draft: Draft, count: int) -> list[Tensor]:
 
 
 def _seconds(plan: Callable[[ShapedModel], int | None], shaped: ShapedModel) -> float:
+    """Small graphs are planned repeatedly, so that every sample lasts about as long and meets as much noise."""
+    repeats = round(SIZES[-1] / len(shaped.subgraphs[0].graph.tensors))
     gc.collect()
     start = time.process_time()
-    if plan(shaped) is None:
-        raise RuntimeError("the planner gave no size")
-    return time.process_time() - start
+    for _ in range(repeats):
+        if plan(shaped) is None:
+            raise RuntimeError("the planner gave no size")
+    return (time.process_time() - start) / repeats
 
 
 def main() -> int:

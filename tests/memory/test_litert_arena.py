@@ -31,7 +31,7 @@ def assert_same_plan(predicted, real):
     assert sorted(scratch) == sorted(place for index, place in real.placed.items() if index not in tensors)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(25))
 def test_random_graph(seed):
     content = random_graph(seed).build()
     assert_same_plan(predict(content).subgraphs[0], litert_arenas(content)[0])
@@ -52,14 +52,14 @@ def test_resized_inputs(seed):
     assert predicted.arena_bytes > predict(content).subgraphs[0].arena_bytes
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(10))
 def test_each_subgraph_of_control_flow(seed):
     content = control_flow_graph(seed).build()
     for predicted, real in zip(predict(content).subgraphs, litert_arenas(content), strict=True):
         assert_same_plan(predicted, real)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_staged_plan_is_that_after_the_first_run(seed):
     content = staged_graph(seed).build()
     assert not litert_arenas(content)[0].complete

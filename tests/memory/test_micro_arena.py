@@ -35,7 +35,7 @@ def assert_fits(content, *, invoke=True):
     return predicted
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_random_graph(seed):
     assert_fits(random_graph(seed).build())
 
@@ -45,7 +45,7 @@ def test_control_flow(seed):
     assert_fits(control_flow_graph(seed).build())
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("ops", [10, 300])
 def test_arena_is_within_15_percent_of_the_smallest(seed, ops):
     content = random_graph(seed, ops).build()

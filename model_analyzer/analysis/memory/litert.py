@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
+from model_analyzer.analysis.memory.collector import collector_paused
 from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
 from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS, SCRATCH_RULES
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
@@ -41,6 +42,7 @@ class _Request(NamedTuple):
     last: int
 
 
+@collector_paused()
 def plan_litert(shaped: ShapedModel) -> LitertMemory:
     calls = [
         ((op.type, role), callee)

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
+from model_analyzer.analysis.memory.collector import collector_paused
 from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT, KERNEL_RULES, RESIZING_OPS, UNREACHED_SCRATCH
 from model_analyzer.analysis.memory.micro_lifetimes import UNSEEN, Clock, EndlessCalls
 from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, micro_op
@@ -37,6 +38,7 @@ class _Request(NamedTuple):
     offset: int
 
 
+@collector_paused()
 def plan_micro(shaped: ShapedModel, pointer_bits: int = 32) -> MicroMemory:
     if pointer_bits not in RECORDS:
         raise UsageError(f"pointers have 32 or 64 bits, not {pointer_bits}")

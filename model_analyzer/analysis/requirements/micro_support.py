@@ -170,12 +170,17 @@ def _needs_scratch(op: Operator) -> bool:
 def _model_problems(model: Model) -> Iterator[str]:
     if not model.subgraphs:
         yield "The model has no subgraph."
-    if model.find_metadata("buffer_location") is not None:
-        yield "The weights are stored after the flatbuffer, where Micro does not look."
+    outside = {
+        index
+        for index, (offset, size) in enumerate(model.layout.buffers)
+        if size and offset >= model.layout.flatbuffer_end
+    }
     for graph in model.subgraphs:
         for tensor in graph.tensors:
             if tensor.dtype not in ELEMENT_BYTES:
                 yield f"Micro has no {tensor.dtype} tensors."
+            if tensor.buffer in outside:
+                yield "Micro does not read weights that are stored after the flatbuffer."
             if tensor.external:
                 yield "Micro does not read weights from outside the model's file."
             if tensor.sparsity:
