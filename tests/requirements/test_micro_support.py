@@ -19,7 +19,7 @@ from tests.support.scratch_ops import SCRATCH_MODELS
 
 pytestmark = pytest.mark.skipif(micro is None, reason="tflite-micro has no wheel for this platform")
 
-F = "FLOAT32"
+F, Q8 = "FLOAT32", "QINT8"
 
 
 def support(draft):
@@ -129,9 +129,39 @@ def strided_slice(m, result, **options):
     m.op([m.input((3, 4, 5), F), *map(m.integers, ([1, 1], [2, 3], [1, 1]))], m.output(result, F), **options)
 
 
+def per_channel(m, kind="QINT8"):
+    return m.weights((4, 4), kind, scale=[0.25, 0.5, 0.125, 0.25])
+
+
+def max_pool(m, scale):
+    window = {"filter_height": 1, "filter_width": 1, "stride_h": 1, "stride_w": 1}
+    m.op([m.input((1, 2, 2, 1), "QINT8")], m.output((1, 2, 2, 1), "QINT8", scale=scale), **window)
+
+
+def depthwise_conv(m, multiplier):
+    inputs = [m.input((1, 3, 3, 2), F), m.weights((1, 1, 1, 4), F), m.bias(4, F)]
+    m.op(inputs, m.output((1, 3, 3, 4), F), stride_h=1, stride_w=1, depth_multiplier=multiplier)
+
+
+def prelu(m, rank):
+    m.op([m.input((2,) * rank, F), m.weights((2,), F)], m.output((2,) * rank, F))
+
+
 @pytest.mark.parametrize(
     ("op_type", "fill", "supported"),
     [
+        ("DEQUANTIZE", lambda m: m.op([per_channel(m)], m.output((4, 4), F)), False),
+        ("EMBEDDING_LOOKUP", lambda m: m.op([m.integers([2, 1]), per_channel(m)], m.output((2, 4), F)), False),
+        ("FULLY_CONNECTED", lambda m: m.op([m.input((1, 4), Q8), per_channel(m, "INT4")], m.output((1, 4), Q8)), False),
+        ("MAX_POOL_2D", lambda m: max_pool(m, 0.25), True),
+        ("MAX_POOL_2D", lambda m: max_pool(m, 0.5), False),
+        ("DEPTHWISE_CONV_2D", lambda m: depthwise_conv(m, 2), True),
+        ("DEPTHWISE_CONV_2D", lambda m: depthwise_conv(m, 0), False),
+        ("PRELU", lambda m: prelu(m, 4), True),
+        ("PRELU", lambda m: prelu(m, 5), False),
+        ("REDUCE_MAX", lambda m: m.op([m.input((3, 4), Q8), m.integers([1])], m.output((3,), Q8, scale=0.5)), False),
+        ("MEAN", lambda m: m.op([m.input((2, 5), F), m.integers([1], "INT64")], m.output((2,), F)), False),
+        ("TRANSPOSE", lambda m: m.op([m.input((2, 5), F), m.integers([-1, 0])], m.output((5, 2), F)), False),
         ("CONCATENATION", lambda m: concatenation(m, 10), True),
         ("CONCATENATION", lambda m: concatenation(m, 11), False),
         ("CONCATENATION", lambda m: concatenation(m, 2, "QINT8", scale=0.5), False),

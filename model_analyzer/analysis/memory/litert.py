@@ -153,8 +153,8 @@ class _SubgraphPlanner:
                 last = max(first, last_reads.get(index, first))
                 name = graph.tensors[index].name
                 buffers[index] = Buffer(graph.index, index, name, root.size, first, last, root.offset, root.tensor)
-        moments = [(graph.index, op.index) for op in graph.operators] or [(graph.index, None)]
-        plan = make_plan([buffer for buffer in buffers if buffer is not None], moments)
+        moments = [(graph.index, op.index) for op in graph.operators]
+        plan = make_plan([buffer for buffer in buffers if buffer is not None], moments or [(graph.index, None)])
 
         persistent_bytes = 0
         for request in persistent:
@@ -170,7 +170,9 @@ class _SubgraphPlanner:
         """What each arena is asked for, in the planner's order; the in-place tensors; and the bytes on the heap."""
         firsts, lasts, roots = lifetimes
         sizes, storage, unknown, stage_ends = self.sizes, self.storage, self.unknown, self.stage_ends
-        arena, persistent, sharers, heap = [], [], [], 0
+        arena: list[_Request] = []
+        persistent: list[_Request] = []
+        sharers, heap = [], 0
         running, unknown_causes = self.shaped.storage, []
         inputs = {tensor.index for tensor in self.graph.inputs}
         for index, (first, last, size, held) in enumerate(zip(firsts, lasts, sizes, storage, strict=True)):

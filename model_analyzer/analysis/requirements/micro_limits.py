@@ -1,8 +1,8 @@
 """What TFLite Micro's kernels refuse or ignore, apart from types."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from model_analyzer.graph import Operator
+from model_analyzer.graph import Operator, Tensor
 
 _CONSTANT_INPUTS = {
     "BROADCAST_TO": (1,),
@@ -23,8 +23,10 @@ MAX_RANK = {
     "CONCATENATION": 6,
 }
 _MAX_CONCATENATED = 10
+_SCALE_TOLERANCE = 1e-6  # of the pooling kernels; the others compare exactly
 _FUSING_NOTHING = ("CONCATENATION", "L2_NORMALIZATION")
 _CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1")
+_RECURRENT = ("SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM")
 _LSTM_VARIANTS = {"peepholes": (9, 10, 11), "a projection": (16, 17), "layer normalization": (20, 21, 22, 23)}
 
 
@@ -34,26 +36,57 @@ def broken_limits(op: Operator) -> Iterator[str]:
         if (tensor := op.optional_input(position)) and not tensor.is_constant:
             yield f"needs a constant for input {position}"
     if op.type in MAX_RANK:
-        highest = MAX_RANK[op.type]
         ranked = op.present_outputs if op.type == "BROADCAST_TO" else op.present_inputs
-        if any(tensor.rank > highest for tensor in ranked):
-            yield f"takes at most {highest} dimensions"
+        if any(tensor.rank > MAX_RANK[op.type] for tensor in ranked):
+            yield f"takes at most {MAX_RANK[op.type]} dimensions"
     activation = op.options.get("fused_activation_function", "NONE")
-    if op.type == "UNIDIRECTIONAL_SEQUENCE_LSTM":
-        yield from _lstm_limits(op)
-    elif op.type != "SVDF" and activation not in (("NONE",) if op.type in _FUSING_NOTHING else _CLAMPS):
+    if activation not in (("NONE",) if op.type in _FUSING_NOTHING else _CLAMPS) and op.type not in _RECURRENT:
         yield f"cannot fuse the activation {activation}"
-    if op.type == "CONCATENATION":
-        yield from _concatenation_limits(op)
-    elif op.type == "REVERSE_V2":
-        yield from _reverse_limits(op)
-    elif op.type == "STRIDED_SLICE":
-        yield from (f"ignores {name}" for name in ("ellipsis_mask", "new_axis_mask", "offset") if op.options.get(name))
-    elif op.type == "FULLY_CONNECTED" and op.options.weights_format != "DEFAULT":
+    for check in _CHECKS.get(op.type, ()):
+        yield from check(op)
+
+
+def _is_per_channel(tensor: Tensor | None) -> bool:
+    return tensor is not None and tensor.quantization is not None and len(tensor.quantization.scales) > 1
+
+
+def _small_integers(tensor: Tensor | None, most: int) -> tuple[int, ...]:
+    return (tensor.values() or ()) if tensor and tensor.dtype == "INT32" and tensor.elements <= most else ()
+
+
+def _per_tensor_only(op: Operator) -> Iterator[str]:
+    if any(map(_is_per_channel, op.inputs + op.outputs)):
+        yield "does not support per-channel quantization"
+
+
+def _keeps_quantization(op: Operator) -> Iterator[str]:
+    tensors = [tensor for tensor in op.present_inputs + op.present_outputs if tensor.dtype in ("INT8", "INT16")]
+    scales = [tensor.scale or 0 for tensor in tensors]
+    tolerance = _SCALE_TOLERANCE if "POOL" in op.type else 0
+    if scales and (max(scales) - min(scales) > tolerance or len({tensor.zero_point for tensor in tensors}) > 1):
+        yield "needs one scale and zero point for its inputs and output"
+
+
+def _concatenation(op: Operator) -> Iterator[str]:
+    if len(op.inputs) > _MAX_CONCATENATED:
+        yield f"takes at most {_MAX_CONCATENATED} inputs"
+
+
+def _depthwise_conv(op: Operator) -> Iterator[str]:
+    source, weights = op.optional_input(0), op.optional_input(1)
+    ranked = source and weights and source.rank == weights.rank == 4
+    if ranked and op.input(0).shape[3] * op.options.depth_multiplier != op.input(1).shape[3]:
+        yield "needs a depth_multiplier that matches its weights"
+
+
+def _fully_connected(op: Operator) -> Iterator[str]:
+    if op.options.weights_format != "DEFAULT":
         yield "does not read shuffled weights"
+    if _is_per_channel(op.optional_input(1)) and op.input(1).dtype == "INT4":
+        yield "does not support per-channel INT4 weights"
 
 
-def _lstm_limits(op: Operator) -> Iterator[str]:
+def _lstm(op: Operator) -> Iterator[str]:
     if len(op.inputs) != 24:
         yield "needs all 24 input slots"
     if op.optional_input(1) is None:
@@ -63,17 +96,43 @@ def _lstm_limits(op: Operator) -> Iterator[str]:
             yield f"does not support {variant}"
 
 
-def _concatenation_limits(op: Operator) -> Iterator[str]:
-    if len(op.inputs) > _MAX_CONCATENATED:
-        yield f"takes at most {_MAX_CONCATENATED} inputs"
-    tensors = op.present_inputs + op.present_outputs
-    if len({(tensor.scale, tensor.zero_point) for tensor in tensors if tensor.dtype in ("INT8", "INT16")}) > 1:
-        yield "needs one scale and zero point for its inputs and output"
+def _prelu(op: Operator) -> Iterator[str]:
+    if any(tensor.dtype == "FLOAT32" and tensor.rank > 4 for tensor in op.present_inputs):
+        yield "takes at most 4 dimensions of FLOAT32"
 
 
-def _reverse_limits(op: Operator) -> Iterator[str]:
-    source, axes = op.optional_input(0), op.optional_input(1)
-    if source and source.rank and axes and axes.dtype == "INT32" and 1 < axes.elements <= source.rank:
-        reversed_axes = sorted(axis % source.rank for axis in axes.values() or ())
-        if reversed_axes and reversed_axes[-1] - reversed_axes[0] >= len(reversed_axes):
-            yield "reverses only adjacent axes"
+def _reduce(op: Operator) -> Iterator[str]:
+    if (axes := op.optional_input(1)) and axes.dtype != "INT32":
+        yield "needs INT32 axes"
+
+
+def _reverse(op: Operator) -> Iterator[str]:
+    rank = source.rank if (source := op.optional_input(0)) else 0
+    axes = sorted(axis % rank for axis in _small_integers(op.optional_input(1), rank))
+    if axes and axes[-1] - axes[0] >= len(axes):
+        yield "reverses only adjacent axes"
+
+
+def _strided_slice(op: Operator) -> Iterator[str]:
+    return (f"ignores {name}" for name in ("ellipsis_mask", "new_axis_mask", "offset") if op.options.get(name))
+
+
+def _transpose(op: Operator) -> Iterator[str]:
+    if any(axis < 0 for axis in _small_integers(op.optional_input(1), MAX_RANK[op.type])):
+        yield "does not count axes from the end"
+
+
+_CHECKS: dict[str, tuple[Callable[[Operator], Iterator[str]], ...]] = {
+    **dict.fromkeys(("BATCH_MATMUL", "DEQUANTIZE", "EMBEDDING_LOOKUP", "QUANTIZE"), (_per_tensor_only,)),
+    **dict.fromkeys(("AVERAGE_POOL_2D", "MAX_POOL_2D"), (_keeps_quantization,)),
+    **dict.fromkeys(("MEAN", "REDUCE_ALL", "SUM"), (_reduce,)),
+    **dict.fromkeys(("REDUCE_MAX", "REDUCE_MIN"), (_reduce, _keeps_quantization)),
+    "CONCATENATION": (_concatenation, _keeps_quantization),
+    "DEPTHWISE_CONV_2D": (_depthwise_conv,),
+    "FULLY_CONNECTED": (_fully_connected,),
+    "PRELU": (_prelu,),
+    "REVERSE_V2": (_reverse,),
+    "STRIDED_SLICE": (_strided_slice,),
+    "TRANSPOSE": (_transpose,),
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": (_lstm,),
+}

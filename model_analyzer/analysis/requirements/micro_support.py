@@ -20,6 +20,7 @@ from model_analyzer.shapes import DataDependent, output_shapes
 _Finding = tuple[str, str]  # kind and message
 _UNMEASURED = "unmeasured"
 _MAX_SHAPE_VALUES = 4096
+_BLIND_TO_INT64 = ("CONCATENATION", "PACK", "RESHAPE", "SHAPE")  # Their other inputs are data, or not read.
 _NARROW_TYPES = ("INT8", "UINT8", "INT16")
 _MULTIPLYING_OPS = frozenset(
     (
@@ -136,6 +137,9 @@ def _check_types(op_type: str, version: int, inputs: tuple[str, ...], output: st
     ):
         return unmeasured
     if any(kinds.split("/")[: len(wanted)] == wanted for kinds in working):
+        untried = set(operands).difference(*(group.split("=") for group in groups))
+        if op_type not in _BLIND_TO_INT64 and any(operands[name] == "INT64" for name in untried):
+            return _UNMEASURED, f"Whether Micro's {op_type} takes INT64 sizes or axes was not measured."
         if first_release(op_type, version) is None and version > 1:
             return _UNMEASURED, f"{op_type} version {version} is newer than this tool's tables."
         return None
