@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from model_analyzer.cli.main import cli
+from model_analyzer.cli.group import cli
 
 
 @pytest.fixture

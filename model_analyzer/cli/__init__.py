@@ -1,5 +1,15 @@
 """The `model-analyze` command: parse, call the passes, write, choose the exit status."""
 
-from model_analyzer.cli.main import main
+import gc
 
-__all__ = ["main"]
+
+def main() -> None:
+    # Imports and models make many small objects and hardly any cycles. Collecting at the usual rate
+    # costs a tenth of the time on a small model, and a third on a large one.
+    gc.set_threshold(200_000)
+    from model_analyzer.cli.group import cli
+
+    try:
+        cli(prog_name="model-analyze")
+    finally:
+        gc.freeze()  # spares the last collection, at exit

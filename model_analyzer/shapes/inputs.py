@@ -12,11 +12,6 @@ _LARGEST_DIMENSION = (1 << 31) - 1
 Place = tuple[int, int]  # subgraph and tensor index
 
 
-def entry_subgraphs(model: Model) -> list[int]:
-    """The subgraphs that an app can run directly."""
-    return sorted({0, *(signature.subgraph for signature in model.signatures)})
-
-
 def resolve_input_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]]) -> dict[Place, Shape]:
     resolved: dict[Place, Shape] = {}
     for name, dimensions in input_shapes.items():
@@ -32,7 +27,7 @@ def resolve_input_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]]
 
 def find_input(model: Model, name: str) -> list[Place]:
     """Every input called `name`: in a signature, else as a tensor, else as T#3. "" is the sole input."""
-    inputs = [(graph, tensor) for graph in entry_subgraphs(model) for tensor in model.subgraphs[graph].inputs]
+    inputs = [(graph, tensor) for graph in model.entry_subgraphs for tensor in model.subgraphs[graph].inputs]
     main = model.subgraphs[0].inputs
     if not name:
         if len(main) != 1:
@@ -69,5 +64,5 @@ def _listing(model: Model) -> str:
         where = f"T#{tensor.index}" + (f" of Subgraph#{graph}" if graph else "")
         return f"{name!r} ({where}) {list(tensor.shape_signature or tensor.shape)}"
 
-    inputs = [describe(graph, tensor) for graph in entry_subgraphs(model) for tensor in model.subgraphs[graph].inputs]
+    inputs = [describe(graph, tensor) for graph in model.entry_subgraphs for tensor in model.subgraphs[graph].inputs]
     return f"Its inputs: {', '.join(inputs) or 'none'}"

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from model_analyzer.cli.main import COMMANDS
+from model_analyzer.cli.group import COMMANDS
 from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, named_everywhere
 
 COMMAND = [sys.executable, "-m", "model_analyzer"]

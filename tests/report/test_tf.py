@@ -102,7 +102,8 @@ def test_the_all_clear_is_in_tensorflows_words(target, printed):
 def test_gpu_warnings_are_laid_out_as_in_tensorflow_2_17(printed):
     text = printed(chain("LOG_SOFTMAX", "LOG_SOFTMAX", "RELU").build(), gpu_compatibility=True)
     assert re.search(
-        r"  Op#0 LOG_SOFTMAX.*\nGPU COMPATIBILITY WARNING: \w.*\n  Op#1 LOG_SOFTMAX.*\nGPU COMPATIBILITY WARNING: \w.*\n"
+        r"  Op#0 LOG_SOFTMAX.*\nGPU COMPATIBILITY WARNING: \w.*\n"
+        r"  Op#1 LOG_SOFTMAX.*\nGPU COMPATIBILITY WARNING: \w.*\n"
         r"  Op#2 RELU.*\n\nGPU COMPATIBILITY WARNING: Subgraph#0 has GPU delegate compatibility issues at nodes 0, 1 "
         r"on TFLite runtime version [\d.]+\n\nTensors of Subgraph#0\n",
         text,

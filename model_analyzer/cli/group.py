@@ -1,8 +1,6 @@
 """The command group, and the one place where errors become messages and exit statuses."""
 
-import gc
 import os
-import sys
 from importlib import import_module
 from typing import Any
 
@@ -57,9 +55,3 @@ def cli() -> None:
 
     Exit status: 0 fine, 1 a check failed, 2 bad usage or unreadable input.
     """
-
-
-def main() -> None:
-    # A model is many small objects with no cycles, and collecting costs a third of the time on a large one.
-    gc.set_threshold(200_000)
-    cli(sys.argv[1:], prog_name="model-analyze")
