@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Model, Subgraph
 from model_analyzer.shapes.calls import Argument, Returned
-from model_analyzer.shapes.inputs import entry_subgraphs, resolve_input_shapes
+from model_analyzer.shapes.inputs import resolve_input_shapes
 from model_analyzer.shapes.loading import load_problems, model_problems
 from model_analyzer.shapes.result import Problem, ShapedModel, ShapedSubgraph
 from model_analyzer.shapes.walk import Walk
@@ -24,7 +24,7 @@ def infer_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]] | None 
         if tensor.shape != shape:
             given.setdefault(graph, {})[index] = Argument(tensor.dtype, shape)
     walks = _Walks(model)
-    for graph in entry_subgraphs(model):
+    for graph in model.entry_subgraphs:
         walks.enter(graph, given.get(graph, {}))
     prepared = dict(walks.latest)
     subgraphs = []
