@@ -185,6 +185,8 @@ class _SubgraphPlanner:
                 heap += size
             elif size and (held is Storage.ARENA or held is Storage.PERSISTENT):
                 root = roots.get(index)
+                if root in unknown:  # Whether it shares is open, so it stays out of the bound.
+                    continue
                 if root is not None and storage[root] is running[root] is Storage.ARENA and sizes[root] == size:
                     sharers.append(index)
                     continue

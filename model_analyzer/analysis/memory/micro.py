@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from model_analyzer.analysis.memory.collector import collector_paused
 from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT, KERNEL_RULES, RESIZING_OPS, UNREACHED_SCRATCH
 from model_analyzer.analysis.memory.micro_lifetimes import UNSEEN, Clock, EndlessCalls
-from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, micro_op
+from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, buffers_out_of_reach, micro_op
 from model_analyzer.analysis.memory.micro_tail import RECORDS, estimate_tail, loading_room
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, first_fit, place
 from model_analyzer.analysis.memory.result import Buffer, MicroMemory, Plan
@@ -75,6 +75,7 @@ class _Needs:
         self.requests: list[_Request] = []
         self.kept_bytes = self.variable_bytes = self.scratch_count = 0
         self.unknown_reason: str | None = None
+        self._out_of_reach = buffers_out_of_reach(model)
         offsets, start = _offline_offsets(model), 0
         for graph in model.subgraphs:
             self._add_tensors(graph, offsets[start : start + len(graph.tensors)])
@@ -100,7 +101,8 @@ class _Needs:
             if width is None:
                 self._doubt(graph, f"T#{tensor.index} is {tensor.dtype}, a type that Micro lacks")
                 continue
-            if (tensor.is_constant and not tensor.is_variable) or tensor.index in handles:
+            has_data = tensor.data is not None and tensor.buffer not in self._out_of_reach
+            if (has_data and not tensor.is_variable) or tensor.index in handles:
                 continue
             shape = shapes.get(tensor.index, tensor.shape)
             if shape and min(shape) < 0:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from model_analyzer.graph import Operator
+from model_analyzer.graph import Model, Operator
 from model_analyzer.graph.dtypes import BITS
 
 # Micro gives a 4-bit value a whole byte, and has no size for the types that are missing here.
@@ -141,6 +141,12 @@ CUSTOM_OPS = {
     "TFLite_Detection_PostProcess": MicroOp("AddDetectionPostprocess", 144),
     "ethos-u": MicroOp("AddEthosU", 16),
 }
+
+
+def buffers_out_of_reach(model: Model) -> set[int]:
+    """Buffers stored after the flatbuffer, which Micro takes for empty."""
+    end = model.layout.flatbuffer_end
+    return {index for index, (offset, size) in enumerate(model.layout.buffers) if size and offset >= end}
 
 
 def micro_op(op: Operator) -> MicroOp | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from model_analyzer.analysis.memory.micro_kernels import KERNEL_RULES, RESIZING_OPS, UNREACHED_SCRATCH
 from model_analyzer.analysis.memory.micro_lifetimes import FOLLOWED_CALLS
-from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, micro_op
+from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, buffers_out_of_reach, micro_op
 from model_analyzer.analysis.memory.scratch import Region
 from model_analyzer.analysis.requirements.micro_limits import broken_limits
 from model_analyzer.analysis.requirements.micro_types import KINDS, TYPES
@@ -174,11 +174,7 @@ def _needs_scratch(op: Operator) -> bool:
 def _model_problems(model: Model) -> Iterator[str]:
     if not model.subgraphs:
         yield "The model has no subgraph."
-    outside = {
-        index
-        for index, (offset, size) in enumerate(model.layout.buffers)
-        if size and offset >= model.layout.flatbuffer_end
-    }
+    outside = buffers_out_of_reach(model)
     for graph in model.subgraphs:
         for tensor in graph.tensors:
             if tensor.dtype not in ELEMENT_BYTES:
