@@ -11,7 +11,7 @@ subgraphs    All but the bodies of composites that the GPU took whole: index, op
 unsupported  [{op, reasons}], as logged.
 failure      For fails: init | dynamic_tensors | crash | timeout | device_limit
 error        The first error, for fails and invalid.
-run          With --run (litert): signature 0 on fixed inputs, GPU against CPU.
+run          With --run: GPU against CPU on fixed inputs. For classic, only where OpenGL is ok.
 opengl       For classic: ok | untested | the OpenGL back end's error. Phones with OpenCL never see it.
 """
 
@@ -38,7 +38,7 @@ def main() -> None:
         parser.error(f"no such file: {missing[0]}")
     delegate: Delegate
     if args.target == "classic":
-        delegate = ClassicDelegate(args.mediapipe, max_partitions=args.max_partitions)
+        delegate = ClassicDelegate(args.mediapipe, run=args.run, max_partitions=args.max_partitions)
     else:
         delegate = LiteRtDelegate(run=args.run)
     for model in args.models:

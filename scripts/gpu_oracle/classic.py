@@ -14,6 +14,7 @@ from typing import Any
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from scripts.gpu_oracle.child import CLAIM, Attempt, Json, attempt, emit
+from scripts.gpu_oracle.numbers import run_interpreter, worst_difference
 from scripts.gpu_oracle.outline import Outline
 from scripts.gpu_oracle.symbols import find_symbols, log_verbosely
 
@@ -52,24 +53,27 @@ def _prepare_kernel(context: int, node: int) -> int:
     return 0 if (_PTR * 5).from_address(node)[4] else 1  # TfLiteNode.user_data
 
 
-def _interpret(model: bytes, delegate: int) -> None:
+def _interpret(model: bytes, delegate: int) -> Any:
     wrapper = type("Delegate", (), {"_get_native_delegate_pointer": lambda _: delegate})()
-    Interpreter(
+    interpreter = Interpreter(
         model_content=model,
         experimental_delegates=[wrapper],
         experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-    ).allocate_tensors()
+    )
+    interpreter.allocate_tensors()
     emit(loaded=True)
+    return interpreter
 
 
 class ClassicDelegate:
-    def __init__(self, mediapipe: Path, *, max_partitions: int = 1) -> None:
+    def __init__(self, mediapipe: Path, *, run: bool, max_partitions: int = 1) -> None:
         """`mediapipe` is the folder into which the wheel was installed."""
         library = next(mediapipe.glob("mediapipe/python/_framework_bindings*.so"), None)
         if library is None:
             raise SystemExit(f"{mediapipe} holds no mediapipe wheel")
         self.release = f"mediapipe {next(iter(distributions(name='mediapipe', path=[str(mediapipe)]))).version}"
         self.max_partitions = max_partitions
+        self._run = run
         os.environ.setdefault("EGL_PLATFORM", "surfaceless")
         for preloaded in (library, *Path("/usr/lib").glob("*/dri/swrast_dri.so")):  # once, not in every child
             ct.CDLL(str(preloaded))
@@ -135,12 +139,20 @@ class ClassicDelegate:
         """The OpenGL-only delegate takes no quantized ops. It counts where it chose the same ops, with float ends."""
         if not any(subgraph["ops_on_gpu"] for subgraph in subgraphs):
             return {}
-        opengl = attempt(lambda: _interpret(model, self._create_opengl(None)))
+        opengl = attempt(lambda: self._try_opengl(model))
         claims = {(int(index), int(count)) for count, index in CLAIM.findall(opengl.log)}
         if not claims or not claims <= {(subgraph["index"], subgraph["ops_on_gpu"]) for subgraph in subgraphs}:
             return {"opengl": "untested"}
         if opengl.get("loaded"):
-            return {"opengl": "ok"}
+            run = opengl.get("difference") or {"error": opengl.first_error()}
+            return {"opengl": "ok", **({"run": run} if self._run else {})}
         found = re.search(r"TfLiteGpuDelegate Prepare: (.*?)Node number", opengl.get("exception") or "", re.S)
         error = found[1][:400] if found else opengl.first_error()
         return {"opengl": "untested" if "tensor is not found in the graph" in error else error}
+
+    def _try_opengl(self, model: bytes) -> None:
+        gpu = _interpret(model, self._create_opengl(None))
+        if self._run:
+            cpu = Interpreter(model_content=model)
+            cpu.allocate_tensors()
+            emit(difference=worst_difference(run_interpreter(gpu), run_interpreter(cpu)))

@@ -12,7 +12,7 @@ from ai_edge_litert.hardware_accelerator import HardwareAccelerator
 from ai_edge_litert.interpreter import Interpreter
 
 from scripts.gpu_oracle.child import CLAIM, Attempt, Json, attempt, emit
-from scripts.gpu_oracle.numbers import infer, worst_difference
+from scripts.gpu_oracle.numbers import run_compiled, worst_difference
 from scripts.gpu_oracle.outline import Outline
 from scripts.gpu_oracle.symbols import litert_library, log_verbosely
 
@@ -40,7 +40,7 @@ class LiteRtDelegate:
         compiled = _compile(model, gpu=True)
         emit(loaded=True)
         if self._run:
-            emit(difference=worst_difference(infer(compiled), infer(_compile(model, gpu=False))))
+            emit(difference=worst_difference(run_compiled(compiled), run_compiled(_compile(model, gpu=False))))
 
     def load_on_cpu(self, model: bytes) -> None:
         Interpreter(model_content=model).allocate_tensors()

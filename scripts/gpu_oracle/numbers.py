@@ -1,5 +1,6 @@
-"""Runs a CompiledModel on fixed inputs, and compares two runs."""
+"""Runs a model on fixed inputs, and compares two runs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,32 @@ from numpy.random import default_rng
 Array = np.ndarray[Any, Any]
 
 
-def infer(compiled: Any) -> list[Array]:
-    """Runs signature 0 on seeded inputs that are safe as divisors and as indices."""
+def _seeded_inputs(details: list[dict[str, Any]]) -> Iterator[Array]:
+    """Values that are safe as divisors and as indices."""
     rng = default_rng(0)
+    for detail in details:
+        dtype = np.dtype(detail["dtype"])
+        low, high = (0, 2) if dtype.kind == "b" else (1, 100) if dtype.itemsize < 4 else (1, 3)
+        values = rng.uniform(0.1, 1, detail["shape"]) if dtype.kind == "f" else rng.integers(low, high, detail["shape"])
+        yield np.asarray(values).astype(dtype)
+
+
+def run_compiled(compiled: Any) -> list[Array]:
+    """Runs signature 0."""
     inputs, outputs = compiled.create_input_buffers(0), compiled.create_output_buffers(0)
-    for buffer in inputs:
-        details = buffer.get_tensor_details()
-        dtype = np.dtype(details["dtype"])
-        if dtype.kind == "f":
-            values = rng.uniform(0.1, 1, details["shape"])
-        else:
-            low, high = (0, 2) if dtype.kind == "b" else (1, 100) if dtype.itemsize < 4 else (1, 3)
-            values = rng.integers(low, high, details["shape"])
-        buffer.write(np.asarray(values).astype(dtype))
+    for buffer, values in zip(inputs, _seeded_inputs([one.get_tensor_details() for one in inputs]), strict=True):
+        buffer.write(values)
     compiled.run_by_index(0, inputs, outputs)
     described = ((buffer, buffer.get_tensor_details()) for buffer in outputs)
     return [buffer.read(int(np.prod(d["shape"])), np.dtype(d["dtype"]).type) for buffer, d in described]
+
+
+def run_interpreter(interpreter: Any) -> list[Array]:
+    details = interpreter.get_input_details()
+    for detail, values in zip(details, _seeded_inputs(details), strict=True):
+        interpreter.set_tensor(detail["index"], values)
+    interpreter.invoke()
+    return [interpreter.get_tensor(detail["index"]).ravel() for detail in interpreter.get_output_details()]
 
 
 def worst_difference(got: list[Array], want: list[Array]) -> dict[str, float]:

@@ -28,7 +28,7 @@ def _then(verdict: Json) -> str:
             return "unrun"
         return "wrong" if run["max_abs_diff"] > _WRONG_BEYOND * run["max_abs_cpu"] else "right"
     opengl = verdict.get("opengl", "")
-    return str(opengl) if opengl in ("", "ok", "untested") else "fails"
+    return str(opengl) if opengl in ("", "untested") else "fails"
 
 
 def _answer(model: bytes, verdict: Json) -> Answer:
@@ -73,7 +73,7 @@ def main() -> None:
     if args.target != "litert" and not args.mediapipe:
         parser.error("the classic target needs --mediapipe")
     for target in [args.target] if args.target else ["litert", "classic"]:
-        delegate = LiteRtDelegate(run=True) if target == "litert" else ClassicDelegate(args.mediapipe)
+        delegate = LiteRtDelegate(run=True) if target == "litert" else ClassicDelegate(args.mediapipe, run=True)
         for family in args.family or FAMILIES:
             _record(delegate, target, family)
 

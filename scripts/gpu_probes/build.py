@@ -86,6 +86,8 @@ class _GraphWriter:
             usual = (_SCALES[bits], 64 if value.kind == "qu8" else 0)
             scale, zero_point = _FIXED_OUTPUTS.get((value.node.type if value.node else "", value.kind), usual)
             return {"scale": scale, "zero_point": zero_point}
+        if value.kind == "w16":
+            return {"scale": 4 * _SCALES["16"]}
         if scheme == "p":
             return {"scale": np.full(value.shape[value.details.get("axis", 0)], _SCALES[bits])}
         if value.kind == "b4":

@@ -11,7 +11,8 @@ import numpy as np
 Shape = tuple[int, ...]
 Array = np.ndarray[Any, Any]
 
-# A kind is an element type and a way to quantize: q is per tensor, p per channel and b by blocks.
+# A kind is an element type and a way to quantize: q is per tensor, w the same over a wider range, p per
+# channel and b by blocks.
 DTYPES = {
     **{
         "f32": "FLOAT32",
@@ -23,7 +24,7 @@ DTYPES = {
     },
     **{"i8": "INT8", "i16": "INT16", "i32": "INT32", "i64": "INT64", "u8": "UINT8", "u32": "UINT32"},
     **{"q4": "INT4", "q8": "INT8", "qu8": "UINT8", "q16": "INT16", "q32": "INT32", "q64": "INT64"},
-    **{"p2": "INT2", "p4": "INT4", "p8": "INT8", "p32": "INT32", "b4": "INT4"},
+    **{"p2": "INT2", "p4": "INT4", "p8": "INT8", "p32": "INT32", "b4": "INT4", "w16": "INT16"},
 }
 
 _UNREMARKABLE = (("stride_w", 1), ("stride_h", 1), ("padding", "SAME"))
@@ -123,5 +124,5 @@ def feed(shape: Shape, kind: str = "f32") -> Value:
 
 def probe(*outputs: Value, name: str | None = None, max_partitions: int = 1) -> Probe:
     """Named after its expression by default. Int16 outputs are dequantized, so that they can be read."""
-    readable = [op("DEQUANTIZE", value, kind="f32") if value.kind == "q16" else value for value in outputs]
+    readable = [op("DEQUANTIZE", value, kind="f32") if value.kind in ("q16", "w16") else value for value in outputs]
     return Probe(name or f"{outputs[0].label}{compact(outputs[0].shape)}", readable, max_partitions)

@@ -13,7 +13,7 @@ class Answer(NamedTuple):
     digest: str  # of the model that was asked about
     outcome: str  # as the oracle words it
     gpu_ops: str  # for a split model, by subgraph: "0:1,2 1:0"; "?" where the log is ambiguous
-    then: str  # litert: right, wrong or unrun numbers; classic: ok, fails or untested on OpenGL
+    then: str  # right, wrong or unrun numbers; for classic on OpenGL, so also fails or untested
     said: str  # the start of the delegate's message
 
 

@@ -175,6 +175,11 @@ CATALOG = {
         "Refused ops split the graph into partitions, and only the one with most ops goes to the GPU.",
         "Fix the refused ops that cut this one off. The classic delegate can also raise max_delegated_partitions.",
     ),
+    "fp16-dequantize": Rule(
+        FOLLOWS,
+        "A DEQUANTIZE of fp16 weights counts as a CPU op whenever another op is refused. It is never the cause.",
+        "Nothing: fix the refused ops.",
+    ),
     # Failures at start-up
     "scalar-tensor": Rule(
         NO_START,
@@ -193,7 +198,7 @@ CATALOG = {
     "startup-constant-type": Rule(
         NO_START,
         "The delegate accepts the op, and then cannot read a constant of this type.",
-        "Quantize weights to int8 or fp16; the classic delegate reads neither int4, int2 nor blockwise weights.",
+        "Quantize to int8 or fp16, rather than to 16x8, int4, int2 or by blocks.",
     ),
     "startup-constant-shape": Rule(
         NO_START,
@@ -212,7 +217,7 @@ CATALOG = {
     ),
     "startup-flatten": Rule(
         NO_START,
-        "The classic delegate accepts a FULLY_CONNECTED that flattens its input, and then fails on it.",
+        "The delegate accepts a FULLY_CONNECTED that also reshapes, and then fails on it.",
         _FLATTEN,
     ),
     "startup-slice": Rule(
@@ -220,11 +225,90 @@ CATALOG = {
         "The classic delegate accepts any STRIDED_SLICE without masks that change the rank, and then checks the bounds.",
         "Slice a tensor of 4 dimensions, with bounds inside it and positive steps; or use tf.slice or tf.split.",
     ),
+    "startup-broadcast": Rule(
+        NO_START,
+        "The accelerator takes the first axis of a low-rank condition or integer constant for a batch.",
+        "Give it the result's rank, with reshape or unsqueeze.",
+    ),
+    "composite-crash": Rule(
+        NO_START,
+        "The measured release of the accelerator crashes on every composite op that it accepts.",
+        "Export the plain ops instead of the composite: turn off the model's composite or high-level function"
+        " boundary (HLFB) option. Other builds of LiteRT may take it; try one on a device.",
+    ),
+    "shader-integer": Rule(
+        BAD_SHADER,
+        "The shader mixes integers and floats. Creation reports success, and only the log shows the failure.",
+        "Quantize to int8 or fp16 rather than 16x8, and cast integer tensors to float32 around this op.",
+    ),
+    "shader-broadcast": Rule(
+        BAD_SHADER,
+        "The shader for quantized operands of different ranks is invalid. Creation still reports success.",
+        "Give both operands the same rank, with reshape or unsqueeze, before quantizing.",
+    ),
+    "shader-concatenation": Rule(
+        BAD_SHADER,
+        "The shader for a concatenation of one tensor is invalid. Creation still reports success.",
+        "Use the tensor itself.",
+    ),
     # Wrong numbers
-    "wrong-flatten": Rule(WRONG, "A FULLY_CONNECTED that flattens its input reads the wrong values.", _FLATTEN),
-    "fp16-dequantize": Rule(
-        FOLLOWS,
-        "A DEQUANTIZE of fp16 weights counts as a CPU op whenever another op is refused. It is never the cause.",
-        "Nothing: fix the refused ops.",
+    "wrong-broadcast": Rule(
+        WRONG,
+        "The GPU takes a tensor's first axis for the batch, but aligns constants with the last axes.",
+        "Give both operands the same rank and a leading dimension of 1, with reshape or unsqueeze.",
+    ),
+    "wrong-axis": Rule(
+        WRONG,
+        "The GPU lays out a tensor of under 4 dimensions in one way, and the op addresses it in another.",
+        "Reshape to 4 dimensions with a leading 1 before the op and back after it, and count axes from the front.",
+    ),
+    "wrong-channel-count": Rule(
+        WRONG,
+        "The kernel works on vectors of 4 channels and mishandles a last, partial one.",
+        "Pad the last axis to a multiple of 4, or do this step outside the model.",
+    ),
+    "wrong-flatten": Rule(WRONG, "A FULLY_CONNECTED that also reshapes reads or writes the wrong values.", _FLATTEN),
+    "wrong-weights": Rule(
+        WRONG,
+        "The kernel that the delegate picks for these weights or constants ignores part of the op.",
+        "Store the weights as constants, or precompute the op.",
+    ),
+    "wrong-padding": Rule(
+        WRONG,
+        "The delegate derives a transposed convolution's padding from the input's size, which shifts the image.",
+        "Use a kernel of 2 or 4 with a stride of 2, an even input size, or VALID padding followed by a crop.",
+    ),
+    "wrong-option": Rule(
+        WRONG, "The GPU and the CPU kernel treat this option differently.", "Apply the option as separate ops."
+    ),
+    "wrong-scale": Rule(
+        WRONG,
+        "The GPU and the CPU kernel disagree on whether to apply the quantization scale.",
+        "Quantize to int8 or fp16 rather than 16x8, or keep this op in float.",
+    ),
+    "wrong-sparse-weights": Rule(
+        WRONG,
+        "Sparse fp16 weights are unpacked on the CPU and reach the GPU as garbage that changes from run to run.",
+        "Convert without Optimize.EXPERIMENTAL_SPARSITY.",
+    ),
+    "negative-arg-max": Rule(
+        RISK,
+        "ARG_MAX also searches the zeros that pad the last axis, and returns one of them if all values are negative.",
+        "Take it of probabilities rather than logits or log-probabilities, or do this step outside the model.",
+    ),
+    # OpenGL
+    "opengl-batch": Rule(
+        NO_OPENGL,
+        "OpenGL needs one batch size throughout, and the first axis is the batch at any rank.",
+        "Keep a leading dimension of 1 on every tensor, or require OpenCL.",
+    ),
+    "opengl-op": Rule(NO_OPENGL, "The op has no OpenGL shader.", "Express it with other ops, or require OpenCL."),
+    "opengl-operand": Rule(
+        NO_OPENGL, "The op's OpenGL shader does not cover this use.", "Keep to the allowed use, or require OpenCL."
+    ),
+    "opengl-broadcast": Rule(
+        NO_OPENGL,
+        "The op's OpenGL shader does not cover this form of broadcasting.",
+        "Tile the smaller operand, use ADD for a constant and MUL for a mask, or require OpenCL.",
     ),
 }

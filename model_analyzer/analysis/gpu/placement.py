@@ -42,7 +42,7 @@ def place(view: GraphView, target: Target, max_partitions: int) -> Placed:
         view.on_gpu.update(range(len(view.ops)))
     else:
         groups = form_groups(view.graph.operators, accepted)
-        kept = largest([group for group in groups if group[0] in accepted], max_partitions)
+        kept = largest([group for group in groups if group[0] in accepted], max_partitions, target.name)
         view.on_gpu.update(*kept)
         stranded = list(_stranded(view, groups, accepted))
         findings += _left_behind(view, stranded, kept)

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph.dtypes import FLOATS
 from model_analyzer.reader.flexbuffer import flexbuffer_map
 from model_analyzer.shapes.result import ShapedSubgraph
 
@@ -48,6 +49,20 @@ class GraphView:
     def outputs(self) -> set[int]:
         return {tensor.index for tensor in self.graph.outputs}
 
+    @cached_property
+    def op_types(self) -> set[str]:
+        return {op.type for op in self.ops}
+
+    @cached_property
+    def first_batch(self) -> int | None:
+        """The first dimension of the first runtime tensor on the GPU."""
+        ops = (self.ops[index] for index in sorted(self.on_gpu - self.fp16_dequantize))
+        return next((t.shape[0] for op in ops for t in op.inputs if t and t.shape and not t.is_constant), None)
+
+    def follows_gpu_op(self, op: Operator) -> bool:
+        sources = (self.producers.get(tensor.index) for tensor in op.present_inputs)
+        return any(source and source.index in self.on_gpu for source in sources)
+
     def attributes(self, op: Operator) -> dict[str, Any]:
         """Those of a composite."""
         if op.index not in self._attributes:
@@ -72,6 +87,13 @@ def integers(tensor: Tensor | None) -> tuple[int, ...] | None:
     if tensor is None or tensor.dtype != "INT32" or tensor.elements > _MOST_PARAMETER_VALUES:
         return None
     return tensor.values()
+
+
+def holds_integers(tensor: Tensor) -> bool:
+    """Whether the GPU computes on its raw integers. It turns only quantized values of up to 8 bits into floats."""
+    if tensor.dtype in ("INT8", "UINT8", "INT4"):
+        return not (tensor.quantization and tensor.quantization.scales)
+    return tensor.dtype not in FLOATS
 
 
 def bhwc(shape: Shape) -> Shape:

@@ -1,11 +1,21 @@
 """The probes, by family of op."""
 
 from scripts.gpu_probes.expression import Probe
-from scripts.gpu_probes.families import elementwise, fused, graphs, layers, movement, others, reductions, versions
+from scripts.gpu_probes.families import (
+    elementwise,
+    fused,
+    graphs,
+    layers,
+    mixtures,
+    movement,
+    others,
+    reductions,
+    versions,
+)
 
 FAMILIES = {
     module.__name__.rpartition(".")[2]: module.probes
-    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs)
+    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs, mixtures)
 }
 
 

@@ -1,7 +1,7 @@
 """Ops that work on each element: ranks, types, constant operands and broadcasting."""
 
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 from scripts.gpu_probes.expression import Probe, Shape, Value, const, feed, half, op, probe, x
 from scripts.gpu_probes.families.samples import ACTIVATIONS, IMAGE, KINDS, QUANTIZED, RANKS_0_TO_5
@@ -56,9 +56,7 @@ def _unary() -> Iterator[Value]:
 
 def _binary() -> Iterator[Value]:
     for name in (*ARITHMETIC, "GREATER", "EQUAL"):
-        for kind in (
-            ("f32", *KINDS) if name in ("ADD", "MUL", "MAXIMUM", "EQUAL") else ("f32", "f16", "q8", "q16", "i32")
-        ):
+        for kind in ("f32", *KINDS) if name in ("ADD", "MAXIMUM", "EQUAL") else ("f32", "f16", "q8", "q16", "i32"):
             result = "bool" if name in COMPARISONS else None
             for second in (feed(IMAGE, kind), const((), kind), const((6,), kind), const(IMAGE, kind)):
                 yield op(name, feed(IMAGE, kind), second, kind=result)
@@ -72,6 +70,11 @@ def _binary() -> Iterator[Value]:
             yield op(name, x(IMAGE), const((6,), signed=name != "DIV"), fused_activation_function=activation)
     for name, kind in (("LOGICAL_AND", "bool"), ("LOGICAL_OR", "bool"), ("BITWISE_XOR", "i32"), ("RIGHT_SHIFT", "i32")):
         yield from (op(name, x(IMAGE, kind), other) for other in (x(IMAGE, kind), const((), kind), const(IMAGE, kind)))
+    for name, kind in product(("ADD", "MUL"), ("q8", "q16", "i32")):
+        yield op(name, feed(IMAGE, kind), feed(IMAGE, kind), fused_activation_function="RELU")
+    for name in ("ADD", "SUB"):
+        yield op(name, feed(IMAGE, "q16"), op("QUANTIZE", x(IMAGE), kind="w16"))
+    yield op("ABS", feed(IMAGE, "q16"), kind="w16")
     for count in (2, 3):
         yield op("ADD_N", *(x(IMAGE) for _ in range(count)))
     yield op("ADD_N", x(IMAGE), const(IMAGE))
@@ -90,6 +93,10 @@ def _broadcasts() -> Iterator[Value]:
         yield op("ADD", x(shape, "i32"), const(partner, "i32"))
     for shape, partner in _PAIRS[::5]:
         yield op("MAXIMUM", x(partner), x(shape))
+        yield op("MAXIMUM", x(shape), const(partner))
+        yield op("MUL", x(partner), x(shape))
+        yield op("MUL", const(shape), x(partner))
+        yield op("GREATER", x(shape, "q8"), x(partner, "q8"), kind="bool")
         yield op("GREATER", x(shape), x(partner), kind="bool")
         yield op("GREATER", x(shape), const(partner), kind="bool")
         yield op("ADD", x(shape, "q8"), const(partner, "q8"))
@@ -155,6 +162,9 @@ def _selects() -> Iterator[Value]:
     for shape, partner in _PAIRS[6::2]:
         yield op("SELECT_V2", x(partner, "bool"), x(shape), const(()), kind="f32")
         yield op("SELECT_V2", const(partner, "bool"), x(shape), const(()), kind="f32")
+    twice = x(IMAGE)
+    yield op("SELECT", x(IMAGE, "bool"), twice, twice, kind="f32")
+    yield op("SELECT_V2", x((5, 6), "bool"), x((1, 5, 6)), x((1, 5, 6)), kind="f32")
     yield op("SELECT", x((3,), "bool"), x((3, 5, 6)), x((3, 5, 6)), kind="f32", out=(3, 5, 6))
     yield op("SELECT_V2", x(IMAGE, "bool"), x(IMAGE), half(()), kind="f32")
     for kind in KINDS:

@@ -62,6 +62,7 @@ def _norms() -> Iterator[Value]:
         yield composite(name, x(IMAGE), epsilon=1e-5, sub_type=1)
         yield composite(name, x(IMAGE), const((6,)), sub_type=1)
         yield composite(name, x(IMAGE, "i32"), const((6,)), epsilon=1e-5, sub_type=1)
+    yield composite("odml.swiglu", x(IMAGE), x(IMAGE))
     for name in ("odml.l2_norm", "odml.softmax", "vendor.block"):
         yield op("ABS", composite(name, op("ABS", x(IMAGE)), axis=-1, epsilon=1e-5))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from scripts.gpu_probes.expression import Function, Probe, Value, const, half, ints, multi, op, probe, x
-from scripts.gpu_probes.families.layers import conv
+from scripts.gpu_probes.families.layers import conv, window
 from scripts.gpu_probes.families.movement import pack, strided
 from scripts.gpu_probes.families.samples import IMAGE
 
@@ -88,7 +88,10 @@ def _control_flow() -> Iterator[Probe]:
         loop = multi("WHILE", counter, x(_ROW), outs=outs, cond_subgraph_index=more, body_subgraph_index=body)
         yield probe(op("NEG", loop[1]), name=f"WHILE counting in {counter.label}")
     handle = op("VAR_HANDLE", out=(), kind="resource", shared_name="state")
-    yield probe(op("ADD", x(_ROW), op("READ_VARIABLE", handle, out=_ROW, kind="f32")), name="resource variable")
+    yield probe(
+        op("ADD", x(_ROW), op("ZEROS_LIKE", op("READ_VARIABLE", handle, out=_ROW, kind="f32"))),
+        name="resource variable",
+    )
 
 
 def _computed_shapes() -> Iterator[Probe]:
@@ -103,3 +106,17 @@ def _computed_shapes() -> Iterator[Probe]:
     yield probe(op("NEG", op("CAST", op("MUL", shape, ints(2)), kind="f32")), name="MUL of a shape")
     size = op("MUL", strided(shape, 0, slice(1, 3)), ints(2))
     yield probe(op("RESIZE_BILINEAR", op("NEG", image), size, out=(1, 8, 10, 6)), name="resize to a computed size")
+    folded = op("SHAPE", x((1, 2, 3, 4)), out=(4,), kind="i32", out_type="INT32")
+    zeros, ones = ints([0] * 4), ints([1] * 4)
+    yield probe(op("SLICE", image, zeros, folded, out=(1, 2, 3, 4)), name="SLICE to a tensor's shape")
+    yield probe(op("STRIDED_SLICE", image, zeros, folded, ones, out=(1, 2, 3, 4)), name="STRIDED_SLICE to a shape")
+    yield probe(op("TILE", image, folded, out=(1, 8, 15, 24)), name="TILE by a tensor's shape")
+    paddings = op("ADD", ints([[0, 0]] * 4), ints([[0, 0], [1, 1], [1, 1], [0, 0]]))
+    yield probe(op("PAD", image, paddings, out=(1, 6, 7, 6)), name="PAD by computed paddings")
+    yield probe(
+        op("ADD", image, op("CAST", op("GATHER", folded, ints([1]), out=(1,)), kind="f32")), name="ADD of a size"
+    )
+    out = op("SHAPE", x((1, 8, 4, 6)), out=(4,), kind="i32", out_type="INT32")
+    operands = (out, const((6, 2, 2, 6)), x((1, 4, 2, 6)))
+    upsampled = op("TRANSPOSE_CONV", *operands, out=(1, 8, 4, 6), kind="f32", **window(2))
+    yield probe(upsampled, name="TRANSPOSE_CONV to a tensor's shape")

@@ -15,6 +15,7 @@ _SCHEMES = (
     *(("q8", "q8", "q32"), ("q8", "p8", "p32"), ("q8", "p4", "p32"), ("qu8", "qu8", "q32"), ("q16", "p8", "q64")),
     ("f16", "f16", "f16"),
 )
+_EVEN = (1, 4, 2, 6)
 
 
 def window(stride: int = 1, padding: str = "SAME") -> dict[str, Any]:
@@ -64,12 +65,13 @@ def _convolutions() -> Iterator[Value]:
         for stride in (1, 2):
             yield conv(feed(IMAGE, data), weights((8, size, size, 6), kernel), const((8,), bias), stride)
         depthwise = weights((1, size, size, 6), kernel, **({"axis": 3} if kernel[0] == "p" else {}))
-        yield conv(feed(IMAGE, data), depthwise, const((6,), bias), depth_multiplier=1)
-        yield transpose_conv(feed(IMAGE, data), weights((8, size, size, 6), kernel), const((8,), bias))
+        if (data, kernel) != ("f32", "q8"):  # Here the CPU kernel itself is wrong: it assumes a scale for each channel.
+            yield conv(feed(IMAGE, data), depthwise, const((6,), bias), depth_multiplier=1)
+        yield transpose_conv(feed(_EVEN, data), weights((8, size, size, 6), kernel), const((8,), bias))
     for image, kernel_of, bias_of in product((x, const), (x, weights, half), (x, const, half)):
         yield conv(image(IMAGE), kernel_of((8, 3, 3, 6)), bias_of((8,)))
         yield conv(image(IMAGE), kernel_of((1, 3, 3, 6)), bias_of((6,)), depth_multiplier=1)
-        yield transpose_conv(image(IMAGE), kernel_of((8, 3, 3, 6)), bias_of((8,)))
+        yield transpose_conv(image(_EVEN), kernel_of((8, 3, 3, 6)), bias_of((8,)))
     for (channels, group, out), size in product(((8, 4, 8), (6, 3, 4), (6, 1, 6), (6, 1, 12), (6, 2, 6)), (1, 3)):
         for grouped in (
             weights((out, size, size, group)),
@@ -94,9 +96,18 @@ def _convolutions() -> Iterator[Value]:
         yield conv(x(IMAGE), weights((8, 3, 3, 6)), const((8,), signed=True), **options)
         yield conv(x(IMAGE), weights((1, 3, 3, 6)), const((6,), signed=True), depth_multiplier=1, **options)
     for options in variants:
-        yield transpose_conv(x(IMAGE), weights((8, 3, 3, 6)), const((8,), signed=True), **options)
+        yield transpose_conv(x(_EVEN), weights((8, 3, 3, 6)), const((8,), signed=True), **options)
     for batch, size, stride in product((1, 3), (2, 3, 4), (1, 2)):
         yield transpose_conv(x((batch, 4, 5, 6)), weights((8, size, size, 6)), stride=stride)
+    for (size, stride), side in product(((3, 2), (5, 2), (4, 3), (8, 4), (1, 2)), (3, 4, 5)):
+        kernel_and_image = (weights((4, size, size, 4)), x((1, side, 4, 4)))
+        for padding, height, width in (
+            ("SAME", side * stride, 4 * stride),
+            ("SAME", side * stride - 1, 4 * stride),
+            ("VALID", (side - 1) * stride + size, 3 * stride + size),
+        ):
+            out = (1, height, width, 4)
+            yield op("TRANSPOSE_CONV", ints(out), *kernel_and_image, out=out, kind="f32", **window(stride, padding))
     yield conv(x((3, 4, 5, 6)), weights((8, 3, 3, 6)), const((8,)))
 
 
@@ -106,7 +117,11 @@ def _fully_connected() -> Iterator[Value]:
         yield dense(x(shape), weights((8, 6), "p8"), keep=keep)
     for shape, width in (((1, 4, 5, 6), 120), ((1, 4, 5, 6), 30), ((3, 5, 6), 30), ((2, 6), 12), ((1, 12), 6)):
         yield from (dense(x(shape), source((8, width))) for source in (weights, x))
-    yield dense(x((1, 1, 1, 6)), weights((8, 6)))
+    for shape in ((1, 1, 1, 6), (3, 1, 6), (1, 8, 6), (1, 9, 6)):
+        yield from (dense(x(shape), weights((8, 6), kind)) for kind in ("f32", "p8"))
+        yield dense(x(shape), x((8, 6)))
+    twice = x((3, 6))
+    yield dense(twice, twice)
     for (data, matrix, bias), shape in product(
         (*_SCHEMES, ("f32", "b4", "f32"), ("f32", "p2", "f32")), ((1, 32), (1, 5, 32))
     ):
@@ -135,6 +150,10 @@ def _matmuls() -> Iterator[Value]:
         yield matmul(x((*batch, 5, 6), "q8"), weights((*batch, 6, 7), "q8"))
         square = x((*batch, 5, 6))
         yield matmul(square, square, adj_y=True)
+    row = x((1, 6))
+    yield matmul(row, row, adj_y=True)
+    yield matmul(x((1, 5, 6)), weights((6, 6)), adj_y=True)
+    yield matmul(x((1, 5, 6)), op("DEQUANTIZE", weights((6, 7), "q8"), kind="f32"))
     for kind in ("q8", "q16"):
         yield matmul(feed((1, 3, 5, 6), kind), feed((1, 3, 6, 7), kind))
     yield matmul(x((1, 2, 3, 5, 6)), x((1, 2, 3, 6, 7)))

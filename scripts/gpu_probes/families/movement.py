@@ -144,6 +144,7 @@ def _slices() -> Iterator[Value]:
         yield op("STRIDED_SLICE", x(shape), ints([0] * rank), ints(shape), ints([1] * rank), out=shape)
         rank -= 1
         yield op("STRIDED_SLICE", x(shape), ints([0] * rank), ints(shape[:-1]), ints([1] * rank), out=shape)
+    yield strided(x((1, 5, 6)), 1, slice(0, None, 2))
     yield strided(x((5, 6)), 0, slice(None), new_axis_mask=1, out=(1, 5, 6))
     yield strided(x(IMAGE), 3, slice(1, 3), ellipsis_mask=1)
     yield strided(x(IMAGE), 3, slice(1, 2), offset=True, out=(1, 4, 5, 2))
@@ -202,7 +203,20 @@ def _lookups() -> Iterator[Value]:
     yield op("EMBEDDING_LOOKUP", x((4,), "i32"), const((5, 32), "q8"), kind="q8", out=(4, 32))
     yield op("EMBEDDING_LOOKUP", ints((1, 0)), const((5, 32)), kind="f32", out=(2, 32))
     yield op("EMBEDDING_LOOKUP", x((4,), "i32"), const((5, 4, 8), "p8"), kind="f32", out=(4, 4, 8))
-    for shape in ((), (1,), (6,), (1, 6), (3, 6), (3, 1), (1, 1, 6), (1, 5, 6), (3, 1, 1), (3, 1, 1, 1)):
+    for shape in (
+        (),
+        (1,),
+        (6,),
+        (1, 6),
+        (3, 6),
+        (3, 1),
+        (1, 1, 6),
+        (1, 5, 6),
+        (1, 5, 1),
+        (3, 1, 6),
+        (3, 1, 1),
+        (3, 1, 1, 1),
+    ):
         for axis in (-1, len(shape), 0):
             out = (*shape, 4) if axis else (4, *shape)
             yield op("ONE_HOT", x(shape, "i32"), ints(4), const(()), const((1,)), kind="f32", out=out, axis=axis)
@@ -246,6 +260,7 @@ def _parameters() -> Iterator[Value]:
     yield op("RESHAPE", x(IMAGE), x((2,), "i32"), out=(1, 120))
     yield op("REVERSE_V2", x(IMAGE), x((1,), "i32"), out=IMAGE)
     yield op("REVERSE_V2", x(IMAGE), ints((1, 2)), out=IMAGE)
+    yield from (op("REVERSE_V2", x((1, 4, 5, size)), ints([-1]), out=(1, 4, 5, size)) for size in (3, 4, 8, 9))
     yield op("TRANSPOSE", x((3, 6)), ints((-1, 0)), out=(6, 3))
     for start in (ints((0, 1, 1, 0)), x((4,), "i64")):
         yield op("DYNAMIC_UPDATE_SLICE", x(IMAGE), x((1, 1, 1, 6)), start, out=IMAGE)

@@ -27,9 +27,10 @@ def top_k(data: Value, k: int) -> list[Value]:
 def probes() -> Iterator[Probe]:
     yield from map(probe, _reductions())
     yield from map(probe, _scans())
-    for shape, k in product((*RANKS_1_TO_5, (1, 1, 6), (1, 1, 1, 6), (1, 300)), (1, 3, 5)):
+    for shape, k in product((*RANKS_1_TO_5, (8,), (1, 8), (3, 5, 8), (1, 4, 5, 8), (1, 300)), (3, 5)):
         yield probe(*top_k(x(shape), k))
-    yield from (probe(*top_k(x((1, 6), kind), 3)) for kind in ("q8", "i32"))
+    yield probe(*top_k(x((1, 3)), 1))
+    yield from (probe(*top_k(x((1, 8), kind), 3)) for kind in ("q8", "i32"))
 
 
 def _reductions() -> Iterator[Value]:
@@ -48,9 +49,10 @@ def _reductions() -> Iterator[Value]:
 
 def _scans() -> Iterator[Value]:
     for shape in RANKS_1_TO_5:
-        for axis in range(-1, len(shape)):
-            yield arg_max(x(shape), axis)
-            yield op("CUMSUM", x(shape), ints(axis))
+        yield from (arg_max(x(shape), axis) for axis in range(-1, len(shape)))
+        yield from (op("CUMSUM", x(shape), ints(axis)) for axis in range(-len(shape), len(shape)))
+    for shape, axis in product((IMAGE, (1, 4, 5, 8)), (2, 3)):
+        yield arg_max(op("NEG", x(shape)), axis)
     for kind in ("q8", "qu8", "i32", "bool"):
         yield arg_max(x(IMAGE, kind), 3)
     yield arg_max(x(IMAGE), 3, "i64")

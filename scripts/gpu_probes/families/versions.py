@@ -3,28 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from model_analyzer.shapes.kernels import KERNEL_VERSIONS
 from scripts.gpu_probes.expression import Probe, Value, const, ints, op, probe, x
 from scripts.gpu_probes.families import layers, movement, reductions
 from scripts.gpu_probes.families.elementwise import ARITHMETIC, COMPARISONS, UNARY
 from scripts.gpu_probes.families.samples import IMAGE
 
-# The last version to try. Other ops stop at 3.
-_LAST = {
-    4: "DIV EQUAL FLOOR_DIV GELU GREATER_EQUAL LESS LESS_EQUAL LOGISTIC MEAN MIRROR_PAD NOT_EQUAL QUANTIZE RELU RELU6"
-    " RSQRT TANH TILE TOPK_V2 ARG_MAX AVERAGE_POOL_2D MAX_POOL_2D REDUCE_MAX REDUCE_MIN REVERSE_V2 SPLIT_V",
-    6: "ABS BATCH_MATMUL EMBEDDING_LOOKUP MAXIMUM MINIMUM PACK RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR SELECT SOFTMAX"
-    " SPLIT SUB TRANSPOSE_CONV UNPACK DYNAMIC_UPDATE_SLICE",
-    9: "ADD CAST CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEQUANTIZE GATHER MUL PAD PADV2 SLICE STRIDED_SLICE",
-    10: "TRANSPOSE",
-    15: "FULLY_CONNECTED",
-}
-
 
 def probes() -> Iterator[Probe]:
-    last_of = {name: last for last, names in _LAST.items() for name in names.split()}
     for value in _plain_uses():
         assert value.node
-        for version in range(1, last_of.get(value.node.type, 3) + 1):
+        for version in range(1, KERNEL_VERSIONS[value.node.type].stop + 1):
             node = replace(value.node, version=version)
             outputs = node.outputs = [replace(output, node=node) for output in node.outputs]
             if node.type in COMPARISONS:  # The classic delegate takes no bare comparison.
@@ -45,10 +34,10 @@ def _plain_uses() -> Iterator[Value]:
     for name in ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"):
         yield op(name, image, ints((8, 10)), out=(1, 8, 10, 6))
     yield reductions.arg_max(image, 3)
-    yield reductions.top_k(image, 3)[0]
+    yield reductions.top_k(x((1, 8)), 3)[0]
     yield layers.conv(image, layers.weights((8, 3, 3, 6)), const((8,)))
     yield layers.conv(image, layers.weights((1, 3, 3, 6)), const((6,)), depth_multiplier=1)
-    yield layers.transpose_conv(image, layers.weights((8, 3, 3, 6)))
+    yield layers.transpose_conv(x((1, 4, 2, 6)), layers.weights((8, 3, 3, 6)))
     yield layers.dense(x((1, 6)), layers.weights((8, 6)))
     yield layers.matmul(image, x((1, 4, 6, 7)))
     yield op("SOFTMAX", image, beta=1.0)

@@ -53,3 +53,8 @@ def prelu_alpha(op: Operator, view: GraphView) -> Found | None:
     _, *image = bhwc(data.shape)
     fits = alpha.elements == image[-1] if is_vector(alpha) else list(alpha.shape) in (image, [1, *image])
     return None if fits else _pair(alpha, data)
+
+
+@constraint("operand-rank", "a constant branch must not have 2 dimensions")
+def no_constant_matrix_branch(op: Operator, view: GraphView) -> Found | None:
+    return next((Found("2", t) for t in (op.input(1), op.input(2)) if t.rank == 2 and t.is_constant), None)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, show
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, integers, show
 from model_analyzer.graph import Operator, Tensor
 
 
@@ -110,3 +110,46 @@ def batch_of_one(op: Operator, view: GraphView) -> Found | None:
     data = op.input()
     full_kernel = op.options.get("kernel_type") == "FULL"
     return Found(show(data.shape), data) if full_kernel and bhwc(data.shape)[0] != 1 else None
+
+
+@constraint("startup-constant-type", "a constant must be float, BOOL, INT32 or quantized to 8 bits")
+def readable_constants(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs:
+        if (
+            tensor
+            and tensor.dtype not in ("FLOAT32", "BOOL", "INT32")
+            and tensor.is_constant
+            and holds_integers(tensor)
+        ):
+            return Found(tensor.dtype, tensor)
+    return None
+
+
+@constraint("startup-constant-type", "the fill value must be float, or quantized to 8 bits")
+def float_fill(op: Operator, view: GraphView) -> Found | None:
+    fill = op.optional_input(2)
+    return Found(fill.dtype, fill) if fill and holds_integers(fill) else None
+
+
+@constraint("startup-constant-type", "the table must not be quantized by blocks")
+def unblocked_table(op: Operator, view: GraphView) -> Found | None:
+    table = op.input(1)
+    return Found("blocks", table) if table.quantization and table.quantization.blocks else None
+
+
+@constraint("startup-identical-inputs", "operands whose first dimension is 1 must be different tensors")
+def no_repeated_matrix(op: Operator, view: GraphView) -> Found | None:
+    """Other operands are reshaped first, and the copies then differ."""
+    tensor = _repeated(op)
+    return Found("one tensor twice", tensor) if tensor and tensor.shape[:1] == (1,) else None
+
+
+@constraint("startup-operand", "the permutation must not hold negative axes")
+def positive_permutation(op: Operator, view: GraphView) -> Found | None:
+    order = integers(op.input(1)) or ()
+    return Found(str(list(order)), op.input(1)) if any(axis < 0 for axis in order) else None
+
+
+@constraint("composite-crash", "the composite must be one that the accelerator does not fuse")
+def not_fused(op: Operator, view: GraphView) -> Found | None:
+    return Found(op.options.get("name"))

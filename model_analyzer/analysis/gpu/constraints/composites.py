@@ -47,6 +47,8 @@ def norm_attributes(op: Operator, view: GraphView) -> Found | None:
 
 @constraint("operand-shape", "keys and values must have one shape, with the query's depth and the mask's length")
 def attention_shapes(op: Operator, view: GraphView) -> Found | None:
+    if len(op.inputs) < 3:
+        return None
     query, keys, values = (bhwc(op.input(at).shape) for at in range(3))
     mask = op.optional_input(3)
     if keys == values and query[3] == keys[3] and (mask is None or bhwc(mask.shape)[3] == keys[1]):

@@ -19,10 +19,12 @@ def _cuts(op: Operator, first_size: int | None = None) -> Iterator[tuple[int, in
         yield axis, start, stop, step, kept
 
 
-@constraint("slice-bounds", "each step must be positive, and the bounds must give the output's size without clamping")
+@constraint("slice-bounds", "each axis must have a positive step, and bounds that give the output's size unclamped")
 def plain_bounds(op: Operator, view: GraphView) -> Found | None:
     if op.input().rank != op.output().rank:
         return None
+    if op.input(1).elements != op.input().rank:
+        return Found(f"{op.input(1).elements} bounds for {show(op.input().shape)}", op.input())
     for axis, start, stop, step, kept in _cuts(op):
         if step <= 0 or -(-(stop - start) // step) != kept:
             return Found(f"{start}:{stop}:{step} on axis {axis} of {show(op.input().shape)}", op.input())

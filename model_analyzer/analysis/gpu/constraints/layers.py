@@ -1,7 +1,7 @@
 """Requirements on ops with weights, and on quantization."""
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, show
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers
 from model_analyzer.graph import Operator
 
 
@@ -51,16 +51,29 @@ def unclipped_basic_cell(op: Operator, view: GraphView) -> Found | None:
     return Found(f"a clip at {clip}") if clip and op.options.get("kernel_type") == "BASIC" else None
 
 
-@constraint("wrong-flatten", "the input must have at least 2 dimensions, of which the last is the weights' width")
-def no_flatten(op: Operator, view: GraphView) -> Found | None:
-    rows, weights = op.input(0), op.input(1)
-    if bhwc(rows.shape)[3:] == weights.shape[-1:]:
-        return None
-    return Found(f"{show(rows.shape)} into weights of {show(weights.shape)}", rows)
+@constraint("operand-type", "a constant of one value must be float, INT32 or quantized to 8 bits")
+def readable_scalar(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs:
+        if tensor and tensor.dtype not in ("FLOAT32", "INT32") and tensor.is_constant and tensor.elements == 1:
+            return Found(tensor.dtype, tensor) if holds_integers(tensor) else None
+    return None
 
 
-@constraint(
-    "startup-flatten", "the input must have at least 2 dimensions, of which the last is the constant weights' width"
-)
-def no_flatten_into_constant(op: Operator, view: GraphView) -> Found | None:
-    return no_flatten().check(op, view) if op.input(1).is_constant else None
+@constraint("operand-type", "the input and the output must have one type")
+def same_type(op: Operator, view: GraphView) -> Found | None:
+    """An fp16 constant counts as FLOAT16, though a DEQUANTIZE widens it."""
+    source, result = op.input(), op.output()
+    return None if source.dtype == result.dtype else Found(f"{source.dtype} and {result.dtype}", source)
+
+
+@constraint("operand-rank", "a quantized table must have 2 dimensions")
+def flat_quantized_table(op: Operator, view: GraphView) -> Found | None:
+    table = op.input(1)
+    return Found(str(table.rank), table) if table.dtype != "FLOAT32" and table.rank != 2 else None
+
+
+@constraint("runtime-required", "if only one input is not constant, it must be the data")
+def data_is_the_runtime_input(op: Operator, view: GraphView) -> Found | None:
+    if op.input().is_constant and sum(not tensor.is_constant for tensor in op.present_inputs) == 1:
+        return Found("constant data", op.input())
+    return None

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.catalog import CATALOG, REFUSED, UNKNOWN
 from model_analyzer.analysis.gpu.constraint import Constraint
-from model_analyzer.analysis.gpu.table import acceptance, startup, types, versions
+from model_analyzer.analysis.gpu.table import acceptance, numbers, opengl, startup, types, versions
 
-ROWS = versions.ROWS + acceptance.ROWS + types.ROWS + startup.ROWS
+ROWS = versions.ROWS + acceptance.ROWS + types.ROWS + startup.ROWS + numbers.ROWS + opengl.ROWS
 
 
 class OpRules(NamedTuple):

@@ -17,7 +17,6 @@ from model_analyzer.analysis.gpu.constraints.operands import (
     unmeasured,
 )
 from model_analyzer.analysis.gpu.table.groups import (
-    ADD_MUL,
     BINARY,
     BINARY_LITERT,
     COMPARISONS,
@@ -25,9 +24,11 @@ from model_analyzer.analysis.gpu.table.groups import (
     OTHER_BINARY,
     PADS,
     POOLS,
+    READABLE_AS_FLOAT,
     REDUCERS,
     RELUS,
     RESIZES,
+    ROPES,
     SELECTS,
     UNARY,
     UNARY_LITERT,
@@ -54,7 +55,7 @@ ROWS = (
     row("MUL", CLASSIC, broadcasting.one_way_broadcast()),
     row(COMPARISONS, CLASSIC, booleans.feeds_one_float_op()),
     row(OTHER_BINARY.replace(COMPARISONS, ""), CLASSIC, _SOME_RUNTIME_INPUT),
-    row(BINARY, LITERT, _SOME_RUNTIME_INPUT, broadcasting.no_runtime_scalar()),
+    row(BINARY, LITERT, _SOME_RUNTIME_INPUT, broadcasting.no_runtime_scalar(), layers.readable_scalar()),
     row(f"{OTHER_BINARY} {BINARY_LITERT}", LITERT, distinct_inputs()),
     row("MUL SUB DIV", BOTH, ACTIVATION),
     row("ADD CONCATENATION FULLY_CONNECTED", LITERT, ACTIVATION),
@@ -62,7 +63,12 @@ ROWS = (
     row("DEQUANTIZE", BOTH, dtype(at=0, role="input", dtypes=("INT4", "INT8", "UINT8", "FLOAT16"))),
     row("DEQUANTIZE", LITERT, constant_rank(at=0, role="input", ranks=(2, 3, 4)), layers.quantized_input()),
     row(SELECTS, BOTH, broadcasting.whole_or_scalar_branches()),
-    row(SELECTS, CLASSIC, dtype(at=1, role="branches", dtypes=("FLOAT32", "FLOAT16"))),
+    row(
+        SELECTS,
+        CLASSIC,
+        dtype(at=1, role="branches", dtypes=("FLOAT32", "FLOAT16")),
+        broadcasting.no_constant_matrix_branch(),
+    ),
     row("PRELU", CLASSIC),
     row("PRELU", LITERT, constant(at=1, role="alpha"), broadcasting.prelu_alpha()),
     # Layers
@@ -71,7 +77,8 @@ ROWS = (
     row(f"CONV_2D DEPTHWISE_CONV_2D {POOLS}", BOTH, ACTIVATION),
     row("DEPTHWISE_CONV_2D", BOTH, layers.depth_multiplier()),
     row("DEPTHWISE_CONV_2D", CLASSIC, layers.multiplier_on_one_channel()),
-    row("CONV_2D DEPTHWISE_CONV_2D", LITERT, runtime(at=0, role="input")),
+    row("CONV_2D", LITERT, runtime(at=0, role="input")),
+    row("DEPTHWISE_CONV_2D", LITERT, layers.data_is_the_runtime_input()),
     row("TRANSPOSE_CONV", LITERT, runtime(at=2, role="input"), constant(at=3, role="bias")),
     row(
         "FULLY_CONNECTED",
@@ -97,7 +104,10 @@ ROWS = (
     # Moving data
     row("CONCATENATION PACK SPLIT SPLIT_V UNPACK", BOTH),
     row("SPLIT_V", LITERT, _ONE_RUNTIME_INPUT),
-    row(f"RESHAPE TILE TRANSPOSE DEPTH_TO_SPACE SPACE_TO_DEPTH {PADS}", BOTH, _ONE_RUNTIME_INPUT),
+    row("RESHAPE TILE TRANSPOSE DEPTH_TO_SPACE SPACE_TO_DEPTH", BOTH, _ONE_RUNTIME_INPUT),
+    row(PADS, CLASSIC, _ONE_RUNTIME_INPUT),
+    row(PADS, LITERT, constant(at=1, role="paddings"), dtype(at=1, role="paddings", dtypes=_INT32)),
+    row("PADV2", LITERT, constant(at=2, role="fill value"), dtype(at=2, role="fill value", dtypes=READABLE_AS_FLOAT)),
     row("DEPTH_TO_SPACE SPACE_TO_DEPTH", BOTH, option_at_least(name="block_size", least=2)),
     row("TRANSPOSE", LITERT, rank(at=0, role="input", ranks=(2, 3, 4))),
     row("MIRROR_PAD", BOTH, option(name="mode", values=("REFLECT",))),
@@ -106,9 +116,10 @@ ROWS = (
         "STRIDED_SLICE", BOTH, *(option(name=f"{m}_mask", values=(0,)) for m in ("ellipsis", "new_axis", "shrink_axis"))
     ),
     row("SLICE STRIDED_SLICE", CLASSIC, rank(at=0, role="input", ranks=(3, 4))),
-    row("SLICE", LITERT, runtime(at=0, role="input")),
+    row("SLICE", LITERT, runtime(at=0, role="input"), dtype(at=1, role="start", dtypes=_INT32)),
     row("SLICE STRIDED_SLICE", LITERT, constant(at=1, role="start"), constant(at=2, role="size or end")),
     row("STRIDED_SLICE", LITERT, constant(at=3, role="strides"), indexing.plain_bounds()),
+    row("DYNAMIC_UPDATE_SLICE GATHER", LITERT, layers.same_type()),
     row("DYNAMIC_UPDATE_SLICE", LITERT, dtype(at=2, role="start", dtypes=_INT32), runtime(at=2, role="start")),
     # Lookups
     row(
@@ -118,7 +129,13 @@ ROWS = (
         rank(at=1, role="indices", ranks=(1,)),
         dtype(at=1, role="indices", dtypes=_INT32),
     ),
-    row("EMBEDDING_LOOKUP", LITERT, dtype(at=1, role="table", dtypes=("FLOAT32", "INT8", "INT4", "INT2"))),
+    row(
+        "EMBEDDING_LOOKUP",
+        LITERT,
+        constant(at=1, role="table"),
+        layers.flat_quantized_table(),
+        dtype(at=1, role="table", dtypes=("FLOAT32", "INT8", "INT4", "INT2")),
+    ),
     row("ONE_HOT", BOTH, indexing.one_hot_axis()),
     row(
         "ONE_HOT",
@@ -149,12 +166,11 @@ ROWS = (
         composites.norm_axes(),
         composites.norm_attributes(),
     ),
-    row("composite:odml.rms_norm", LITERT, composites.channel_scale()),
+    row("composite:odml.rms_norm", LITERT, constant(at=1, role="scale"), composites.channel_scale()),
     row(
         "composite:odml.scaled_dot_product_attention", LITERT, input_count(count=(3, 4)), composites.attention_shapes()
     ),
-    row("composite:odml.rope composite:custom_call.rotary_positional_embedding", LITERT, input_count(count=(2, 3))),
-    row("composite:custom_call.rotary_positional_embedding", LITERT, composites.position_per_step()),
+    row(ROPES, LITERT, input_count(count=(2, 3)), composites.position_per_step()),
     row(" ".join(f"composite:odml.{name}" for name in _UNMEASURED_COMPOSITES.split()), LITERT, unmeasured()),
     row("custom:moe", LITERT, unmeasured()),
 )

@@ -1,4 +1,4 @@
-"""Sets of ops that several rows share."""
+"""Sets of ops and of types that several rows share."""
 
 UNARY = "ABS COS ELU EXP FLOOR GELU LOG LOGISTIC NEG RSQRT SIGN SIN SQRT SQUARE TANH"
 UNARY_LITERT = "CEIL ROUND LOGICAL_NOT"
@@ -14,3 +14,6 @@ PADS = "PAD PADV2 MIRROR_PAD"
 POOLS = "AVERAGE_POOL_2D MAX_POOL_2D"
 RESIZES = "RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR"
 CONVOLUTIONS = "CONV_2D DEPTHWISE_CONV_2D TRANSPOSE_CONV"
+ROPES = "composite:odml.rope composite:custom_call.rotary_positional_embedding"
+
+READABLE_AS_FLOAT = ("FLOAT32", "FLOAT16", "INT8", "UINT8", "INT32")

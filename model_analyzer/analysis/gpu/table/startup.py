@@ -1,7 +1,7 @@
 """Ops that are accepted and then stop the delegate from starting. There is no fallback at that point."""
 
 from model_analyzer.analysis.gpu.constraint import Constraint, row
-from model_analyzer.analysis.gpu.constraints import broadcasting, building, indexing, layers
+from model_analyzer.analysis.gpu.constraints import broadcasting, building, indexing, layout, numerics, shaders
 from model_analyzer.analysis.gpu.constraints.operands import (
     ACTIVATION,
     constant,
@@ -10,7 +10,17 @@ from model_analyzer.analysis.gpu.constraints.operands import (
     runtime,
     runtime_inputs,
 )
-from model_analyzer.analysis.gpu.table.groups import ADD_MUL, COMPARISONS, CONVOLUTIONS, OTHER_BINARY, RELUS, SELECTS
+from model_analyzer.analysis.gpu.table.groups import (
+    ADD_MUL,
+    BINARY,
+    COMPARISONS,
+    CONVOLUTIONS,
+    OTHER_BINARY,
+    READABLE_AS_FLOAT,
+    RELUS,
+    ROPES,
+    SELECTS,
+)
 from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
 
 
@@ -22,28 +32,58 @@ def _runtime(at: int, role: str = "input") -> Constraint:
     return _operand(runtime(at=at, role=role))
 
 
-_READABLE_AS_FLOAT = ("FLOAT32", "FLOAT16", "INT8", "UINT8", "INT32")
-
 ROWS = (
     row("CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED", BOTH, building.constant_bias(at=2)),
-    row("DEPTHWISE_CONV_2D", LITERT, building.plain_runtime_depthwise()),
+    row(f"FULLY_CONNECTED {SELECTS}", BOTH, building.no_repeated_input()),
+    row("PACK", BOTH, building.no_repeated_part()),
+    row("CUMSUM DEPTHWISE_CONV_2D ONE_HOT UNPACK", BOTH, _runtime(0)),
+    row("SPLIT", BOTH, _runtime(1)),
+    # The LiteRT accelerator
     row("*", LITERT, building.no_empty_tensors()),
+    row(
+        f"composite:odml.group_norm composite:odml.rms_norm composite:odml.scaled_dot_product_attention {ROPES}",
+        LITERT,
+        building.not_fused(),
+    ),
+    row(f"{BINARY} {SELECTS} CONCATENATION PACK", LITERT, building.readable_constants()),
+    row(f"{BINARY} SELECT_V2", LITERT, layout.operand_lines_up(batched=False).under("startup-broadcast")),
+    row("DEPTHWISE_CONV_2D", LITERT, building.plain_runtime_depthwise()),
+    row("FULLY_CONNECTED", LITERT, numerics.no_merged_rows(many=True).under("startup-flatten")),
+    row("BATCH_MATMUL", LITERT, building.no_repeated_matrix()),
+    row("DEQUANTIZE", LITERT, layout.dequantized_lines_up()),
+    row("PRELU", LITERT, layout.batched_alpha()),
+    row("CUMSUM", LITERT, layout.scannable_axis()),
+    row("TOPK_V2", LITERT, layout.one_vector()),
+    row("TRANSPOSE", LITERT, building.positive_permutation()),
+    row("PADV2", LITERT, building.float_fill()),
+    row("DYNAMIC_UPDATE_SLICE", LITERT, _runtime(0), _runtime(1, "update")),
+    row("ONE_HOT", LITERT, _operand(constant(at=2, role="on value"))),
+    row(
+        "EMBEDDING_LOOKUP",
+        LITERT,
+        _runtime(0, "indices"),
+        constant_rank(at=1, role="table", ranks=(2,)).under("startup-constant-shape"),
+        building.unblocked_table(),
+    ),
+    row("PAD MIRROR_PAD", LITERT, shaders.float_input()),
+    row("ARG_MAX", LITERT, shaders.ordered_input()),
+    row("ADD SUB MUL DIV", LITERT, shaders.float_activation()),
+    row(BINARY, LITERT, shaders.quantized_ranks_match()),
+    row("CONCATENATION", LITERT, shaders.several_parts()),
+    # The classic delegate
     row("*", CLASSIC, building.no_scalars(), building.one_scale()),
     row(
-        f"CONV_2D DEPTHWISE_CONV_2D SOFTMAX CUMSUM PRELU {RELUS} GATHER ONE_HOT SLICE STRIDED_SLICE SPLIT_V UNPACK"
-        f" BATCH_MATMUL {SELECTS}",
+        f"CONV_2D SOFTMAX PRELU {RELUS} GATHER SLICE STRIDED_SLICE SPLIT_V BATCH_MATMUL {SELECTS}",
         CLASSIC,
         _runtime(0, "first input"),
     ),
-    row("SPLIT", CLASSIC, _runtime(1)),
     row("TRANSPOSE_CONV", CLASSIC, _runtime(2), building.constant_bias(at=3)),
     row(f"{ADD_MUL} {COMPARISONS}", CLASSIC, _operand(runtime_inputs(count=(1, 2)))),
-    row(f"{OTHER_BINARY} BATCH_MATMUL {SELECTS}", CLASSIC, building.no_repeated_input()),
-    row("PACK", CLASSIC, building.no_repeated_part()),
+    row(f"{OTHER_BINARY} BATCH_MATMUL", CLASSIC, building.no_repeated_input()),
     row(
         f"{CONVOLUTIONS} FULLY_CONNECTED BATCH_MATMUL DEQUANTIZE",
         CLASSIC,
-        building.constant_types(dtypes=_READABLE_AS_FLOAT),
+        building.constant_types(dtypes=READABLE_AS_FLOAT),
     ),
     row("CONCATENATION PACK DEQUANTIZE DENSIFY", CLASSIC, building.constants_are_4d()),
     row(f"{ADD_MUL} {OTHER_BINARY}", CLASSIC, building.constant_batch_of_one()),
@@ -55,7 +95,7 @@ ROWS = (
     ),
     row("BATCH_MATMUL", CLASSIC, constant_rank(at=1, role="right operand", ranks=(2,)).under("startup-constant-shape")),
     row("CONV_2D", CLASSIC, building.ungrouped_runtime_weights()),
-    row("FULLY_CONNECTED", CLASSIC, layers.no_flatten_into_constant()),
+    row("FULLY_CONNECTED", CLASSIC, numerics.no_flatten(constant_weights_only=True).under("startup-flatten")),
     row(
         "PRELU",
         CLASSIC,

@@ -28,7 +28,7 @@ _CLASSIC_TYPES = {
     "LOGICAL_AND": _classic("BOOL", "BOOL"),
 }
 _LITERT_TYPES = {
-    "ARG_MAX": types(inputs=_LITERT_INPUTS, outputs=("INT32",)),
+    "ARG_MAX": types(inputs=_LITERT_INPUTS | {"INT32"}, outputs=("INT32",)),
     "TOPK_V2": _litert(outputs="INT32"),
     "EMBEDDING_LOOKUP ONE_HOT composite:odml.rope": _litert("INT32"),
     COMPARISONS: _litert(_INTEGERS, "BOOL"),

@@ -1,0 +1,81 @@
+"""What the classic delegate's OpenGL back end needs. OpenCL has none of these limits."""
+
+from model_analyzer.analysis.gpu.constraint import Found, constraint
+from model_analyzer.analysis.gpu.constraints.broadcasting import is_vector
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, integers, show
+from model_analyzer.graph import Operator
+
+
+@constraint("opengl-batch", "all runtime tensors on the GPU must have the same first dimension")
+def one_batch_size(op: Operator, view: GraphView) -> Found | None:
+    """Reported where the size changes, or where a tensor of another size enters."""
+    batches = [tensor for tensor in op.inputs + op.outputs if tensor and tensor.shape and not tensor.is_constant]
+    for tensor in batches:
+        if tensor.shape[0] != batches[0].shape[0]:
+            return Found(f"{show(batches[0].shape)} and {show(tensor.shape)}", tensor)
+    if batches and batches[0].shape[0] != view.first_batch and not view.follows_gpu_op(op):
+        return Found(f"{view.first_batch} elsewhere and {show(batches[0].shape)} here", batches[0])
+    return None
+
+
+@constraint("opengl-op", "the op must have an OpenGL shader")
+def has_shader(op: Operator, view: GraphView) -> Found | None:
+    return Found(op.name)
+
+
+@constraint("opengl-op", "the op must have one output, as OpenGL has no shader that splits")
+def no_split(op: Operator, view: GraphView) -> Found | None:
+    return Found(f"{len(op.outputs)} outputs") if len(op.outputs) > 1 else None
+
+
+@constraint("opengl-operand", "there must be at least 2 inputs, and none constant")
+def runtime_parts(op: Operator, view: GraphView) -> Found | None:
+    if len(op.inputs) < 2:
+        return Found("1 input")
+    return next((Found("a constant", tensor) for tensor in op.present_inputs if tensor.is_constant), None)
+
+
+@constraint("opengl-operand", "the weights must span all input channels, or the op must be depthwise")
+def no_groups(op: Operator, view: GraphView) -> Found | None:
+    channels, weights = op.input().shape[3:], op.input(1)
+    if weights.shape[3:] == channels or (weights.shape[3:] == (1,) and op.output().shape[3:] == channels):
+        return None
+    return Found(f"{show(weights.shape)} for {show(op.input().shape)}", weights)
+
+
+@constraint("opengl-operand", "the output must be at least as large as the input")
+def no_downsampling(op: Operator, view: GraphView) -> Found | None:
+    before, after = op.input().shape, op.output().shape
+    shrinks = any(new < old for old, new in zip(before, after, strict=False))
+    return Found(f"{show(before)} to {show(after)}", op.input()) if shrinks else None
+
+
+@constraint("opengl-operand", "the axes must be height and width of 4 dimensions")
+def spatial_mean(op: Operator, view: GraphView) -> Found | None:
+    data, axes = op.input(), integers(op.input(1)) or ()
+    fits = data.rank == 4 and {axis % 4 for axis in axes} == {1, 2}
+    return None if fits else Found(f"axes {list(axes)} of {show(data.shape)}", data)
+
+
+@constraint("opengl-operand", "the input must have 4 dimensions")
+def pads_images(op: Operator, view: GraphView) -> Found | None:
+    return None if op.input().rank == 4 else Found(str(op.input().rank), op.input())
+
+
+@constraint("opengl-broadcast", "a constant must be one value, or one for each channel")
+def vector_constant(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs:
+        if tensor and tensor.is_constant and tensor.shape and not is_vector(tensor):
+            return Found(show(tensor.shape), tensor)
+    return None
+
+
+@constraint("opengl-broadcast", "runtime operands must have one shape, or {which} must hold one value for each channel")
+def channel_broadcast(op: Operator, view: GraphView, *, which: str) -> Found | None:
+    first, second = op.input(0), op.input(1)
+    if first.shape == second.shape or first.is_constant or second.is_constant:
+        return None
+    left, right = bhwc(first.shape)[1:], bhwc(second.shape)[1:]
+    if right in (left, (1, 1, left[-1])) or (which == "either" and left == (1, 1, right[-1])):
+        return None
+    return Found(f"{show(first.shape)} with {show(second.shape)}", second)

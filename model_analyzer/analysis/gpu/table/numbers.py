@@ -1,0 +1,53 @@
+"""Ops that load, run without a message, and give other numbers than the CPU."""
+
+from model_analyzer.analysis.gpu.constraint import row
+from model_analyzer.analysis.gpu.constraints import building, layout, numerics
+from model_analyzer.analysis.gpu.constraints.operands import option, runtime
+from model_analyzer.analysis.gpu.table.groups import BINARY, CONVOLUTIONS, PADS, POOLS
+from model_analyzer.analysis.gpu.targets import LITERT
+
+_CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1", "SIGN_BIT")
+
+ROWS = (
+    row(BINARY, LITERT, layout.constant_lines_up(), layout.runtime_lines_up()),
+    row(f"{BINARY} SELECT_V2", LITERT, layout.operand_lines_up(batched=True)),
+    row("SOFTMAX", LITERT, layout.softmax_has_channels()),
+    row("CUMSUM", LITERT, layout.scans_right_axis()),
+    row(
+        "CUMSUM",
+        LITERT,
+        *(option(name=name, values=(False,)).under("wrong-option") for name in ("exclusive", "reverse")),
+    ),
+    row(PADS, LITERT, layout.pads_right_axis()),
+    row("DYNAMIC_UPDATE_SLICE", LITERT, layout.update_spans_batch()),
+    row("ONE_HOT", LITERT, layout.one_hot_layout()),
+    row("TOPK_V2", LITERT, layout.whole_vectors()),
+    row("REVERSE_V2", LITERT, layout.reverses_whole_vectors()),
+    row("ARG_MAX", LITERT, layout.searches_whole_vectors()),
+    row("STRIDED_SLICE", LITERT, runtime(at=0, role="input").under("wrong-weights")),
+    row(
+        "FULLY_CONNECTED",
+        LITERT,
+        numerics.no_flatten(),
+        numerics.no_merged_rows(many=False),
+        numerics.no_bias_on_runtime_weights(),
+    ),
+    row(
+        "CONV_2D",
+        LITERT,
+        numerics.plain_quantized_pointwise(),
+        building.ungrouped_runtime_weights().under("wrong-weights"),
+    ),
+    row("DEPTHWISE_CONV_2D", LITERT, numerics.no_pointwise_multiplier()),
+    row("TRANSPOSE_CONV", LITERT, numerics.same_offset()),
+    row("EMBEDDING_LOOKUP", LITERT, numerics.scale_per_row()),
+    row(
+        f"ADD SUB MUL DIV {CONVOLUTIONS} {POOLS}",
+        LITERT,
+        option(name="fused_activation_function", values=_CLAMPS).under("wrong-option"),
+    ),
+    row("CAST FLOOR_DIV", LITERT, numerics.unscaled(dtypes=("INT8", "UINT8"))),
+    row("MUL DIV SUM REDUCE_PROD", LITERT, numerics.unscaled(dtypes=("INT16",))),
+    row("ADD SUB ABS", LITERT, numerics.one_int16_scale()),
+    row("*", LITERT, numerics.no_sparse_halves()),
+)
