@@ -78,6 +78,7 @@ def _convolution(op: Operator) -> None:
     transposed = op.type == "TRANSPOSE_CONV"
     data, weights, bias = op.input(2 if transposed else 0), op.input(1), op.optional_input(3 if transposed else 2)
     require(bias or op.type != "CONV_2D", "it has no bias")
+    require(bias or op.type != "DEPTHWISE_CONV_2D" or len(op.inputs) == 2, "its bias is listed but omitted")
     if bias and bias.dtype not in _BIAS_TYPES.get(data.dtype, ()):
         raise MalformedOp(f"a {bias.dtype} bias does not go with {data.dtype} input")
     if data.dtype == "FLOAT32":
@@ -104,6 +105,8 @@ def _fully_connected(op: Operator) -> None:
     if not fits:
         found = ", ".join(tensor.dtype for tensor in op.present_inputs)
         raise MalformedOp(f"it has no kernel that turns {found} into {output.dtype}")
+    if data.dtype == weights.dtype == "FLOAT32":
+        require(op.options.fused_activation_function not in ("TANH", "SIGN_BIT"), "it can fuse only a RELU")
     if data.dtype != "FLOAT32" and _scales(data) and len(_scales(weights)) == 1:
         _bias_scale(data, weights, bias, output)
 
