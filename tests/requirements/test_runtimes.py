@@ -5,6 +5,7 @@ from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
 from model_analyzer.analysis.requirements import find_requirements
 from model_analyzer.analysis.requirements.releases import SINCE, first_release
 from model_analyzer.reader import load
+from model_analyzer.shapes.kernels import KERNEL_VERSIONS
 from scripts.arena_oracle import Refused, litert_arenas
 from scripts.support.builder import ModelBuilder
 
@@ -38,6 +39,7 @@ def test_table_names_real_ops_and_every_entry_parses():
     assert set(SINCE) <= set(ENUMS["BuiltinOperator"].values())
     for op, releases in SINCE.items():
         assert first_release(op, len(releases.split())) >= (1, 5, 0)
+        assert len(releases.split()) in KERNEL_VERSIONS[op]
 
 
 def test_newest_op_sets_the_minimum_from_any_subgraph():

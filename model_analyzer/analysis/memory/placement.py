@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.memory.occupancy import BriefBuffers, PiledBuffers, Range, find_brief
 
-# Thousands of scattered gaps make any exact greedy planner quadratic. Past this much work we give up.
-_WORK_ALLOWANCE = 4_000_000
-_WORK_PER_BUFFER = 50
+# Thousands of scattered gaps make any exact greedy planner quadratic. Past this many ranges, which
+# take some seconds to visit, we give up.
+_WORK_ALLOWANCE = 12_000_000
+_WORK_PER_BUFFER = 300
 
 TOO_FRAGMENTED = "thousands of tensors with scattered lifetimes are alive at once, which takes too long to plan"
 

@@ -5,6 +5,7 @@ from model_analyzer.analysis.memory.micro_ops import CUSTOM_OPS as MICRO_CUSTOM_
 from model_analyzer.analysis.requirements.releases import OLDEST, SINCE, first_release
 from model_analyzer.analysis.requirements.result import CustomOp, OpVersion, Place, Precompiled, Release, Requirements
 from model_analyzer.graph import Model
+from model_analyzer.shapes.kernels import KERNEL_VERSIONS, LITERT_RELEASE
 
 _MEDIAPIPE = (
     *("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D", "Resampler"),
@@ -53,6 +54,8 @@ def _op_version(op_type: str, version: int, places: list[Place]) -> OpVersion:
             reason = f"{op_type} is newer than this tool's tables"
         elif op_type in SINCE and version > len(SINCE[op_type].split()):
             reason = f"{op_type} version {version} is newer than this tool's tables"
+            if version in KERNEL_VERSIONS.get(op_type, ()):
+                reason += f"; LiteRT {LITERT_RELEASE} has it"
         else:
             reason = f"no release is known to have {op_type} version {version}"
     return OpVersion(op_type, version, len(places), places[0], since, reason)
