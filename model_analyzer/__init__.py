@@ -3,21 +3,25 @@
 Only the names in `__all__` are public. They are imported on first use, so that the command line starts quickly.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from model_analyzer._version import __version__
-from model_analyzer.errors import ModelError, UsageError
+from model_analyzer.errors import ModelError, RunError, UsageError
 
 if TYPE_CHECKING:
     from model_analyzer.api import Analyzer, CheckResult, Report, analyze, analyze_all, check, load
     from model_analyzer.graph import Model
+    from model_analyzer.interpreter import Interpreter
 
 __all__ = [
     "Analyzer",
     "CheckResult",
+    "Interpreter",
     "Model",
     "ModelError",
     "Report",
+    "RunError",
     "UsageError",
     "__version__",
     "analyze",
@@ -30,9 +34,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from model_analyzer import api
-
-    return getattr(api, name)
+    # The interpreter is apart from the rest, as only it needs NumPy.
+    return getattr(import_module(f"{__name__}.{'interpreter' if name == 'Interpreter' else 'api'}"), name)
 
 
 def __dir__() -> list[str]:

@@ -11,6 +11,10 @@ class UsageError(ValueError):
     """An argument or a setting is wrong. The message says what would be right."""
 
 
+class RunError(ValueError):
+    """A model stopped while running. The message names the op and the cause."""
+
+
 class MalformedOp(Exception):
     """A readable op breaks its own contract: an operand is missing, or has an impossible rank or value.
 

@@ -19,3 +19,9 @@ def byte_size(dtype: str, elements: int) -> int | None:
     """Bytes that hold `elements` values; sub-byte types pad their last byte."""
     bits = BITS.get(dtype)
     return None if bits is None else (elements * bits + 7) // 8
+
+
+def integer_range(dtype: str) -> tuple[int, int]:
+    """The least and the greatest value of an integer type."""
+    bits = BITS[dtype]
+    return (0, (1 << bits) - 1) if dtype.startswith("U") else (-(1 << bits - 1), (1 << bits - 1) - 1)

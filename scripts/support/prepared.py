@@ -1,9 +1,5 @@
 """Asks LiteRT's optimised kernels how they size and store each tensor, and holds shape inference to that."""
 
-import contextlib
-import os
-import pickle
-import signal
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,9 +9,9 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from model_analyzer.graph import Shape
 from model_analyzer.shapes import ShapedModel, Storage
 from scripts.arena_oracle import _contexts
+from scripts.support.forked import map_forked
 
 _STORAGE = {1: Storage.CONSTANT, 2: Storage.ARENA, 3: Storage.PERSISTENT, 4: Storage.DYNAMIC, 5: Storage.FOLDED}
-_SECONDS = 60
 
 
 class Request(NamedTuple):
@@ -38,30 +34,7 @@ class Observed(NamedTuple):
 
 
 def observe(requests: Sequence[Request]) -> list[Observed]:
-    """Works in a forked child; after a crash a new child takes the rest."""
-    results: list[Observed] = []
-    while len(results) < len(requests):
-        reader, writer = os.pipe()
-        if not (pid := os.fork()):
-            try:
-                os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-                for fatal in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGALRM):
-                    signal.signal(fatal, signal.SIG_DFL)
-                with open(writer, "wb") as sink:
-                    for request in requests[len(results) :]:
-                        signal.alarm(_SECONDS)
-                        pickle.dump(_observe(request), sink)
-                        sink.flush()
-            finally:
-                os._exit(0)
-        os.close(writer)
-        with open(reader, "rb") as source, contextlib.suppress(EOFError):
-            while True:
-                results.append(pickle.load(source))
-        os.waitpid(pid, 0)
-        if len(results) < len(requests):
-            results.append(Observed("crashed"))
-    return results
+    return map_forked(_observe, requests, Observed("crashed"))
 
 
 def _observe(request: Request) -> Observed:

@@ -8,7 +8,7 @@ from scripts.support.generated import ROOT
 LAYERS = [
     {"__main__", "__init__"},
     {"cli"},
-    {"api"},
+    {"api", "interpreter"},
     {"gating"},
     {"report"},
     {"debug"},

@@ -1,0 +1,1 @@
+"""The reference interpreter: our own kernels, on NumPy or CuPy."""

@@ -1,0 +1,75 @@
+"""Integer rescaling, rounded as LiteRT's reference kernels round."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from model_analyzer.errors import MalformedOp
+from model_analyzer.graph import Tensor
+from model_analyzer.graph.dtypes import integer_range
+from model_analyzer.runtime.arrays import Array, Namespace
+
+_ACTIVATION_BOUNDS = {"RELU": (0.0, math.inf), "RELU6": (0.0, 6.0), "RELU_N1_TO_1": (-1.0, 1.0)}
+
+
+def round_away(value: float) -> int:
+    """To the nearest integer, with ties away from zero."""
+    return int(value + math.copysign(0.5, value))
+
+
+class FixedPoint(NamedTuple):
+    """The real factor multiplier * 2**(shift - 31). Both are ints, or arrays with one entry for each channel."""
+
+    multiplier: Array
+    shift: Array
+
+    @classmethod
+    def from_real(cls, real: float) -> "FixedPoint":
+        fraction, shift = math.frexp(real)
+        multiplier = round_away(fraction * (1 << 31))
+        if multiplier == 1 << 31:
+            multiplier, shift = 1 << 30, shift + 1
+        return cls(multiplier, shift) if shift >= -31 else cls(0, 0)
+
+    def apply(self, xp: Namespace, values: Array) -> Array:
+        """Rounds twice: the high half of the product with ties up, then the shift with ties away from zero.
+
+        Takes values that fit in int32, and gives int64.
+        """
+        left = self.shift * (self.shift > 0)
+        high = ((values.astype(xp.int64) << left).astype(xp.int32).astype(xp.int64) * self.multiplier + (1 << 30)) >> 31
+        return shift_right_rounded(high, left - self.shift)
+
+
+def shift_right_rounded(values: Array, bits: Array) -> Array:
+    """values / 2**bits with ties away from zero, for int64 values."""
+    half = (1 << bits) >> 1
+    return (values + half - ((values < 0) & (bits > 0))) >> bits
+
+
+def affine(tensor: Tensor) -> tuple[float, int]:
+    """The scale and zero point of a tensor that must be quantized per tensor."""
+    scale = tensor.scale
+    if scale is None or not 0 < scale < math.inf:
+        raise MalformedOp(f"T#{tensor.index} needs one positive scale")
+    return scale, tensor.zero_point or 0
+
+
+def activation_bounds(activation: str) -> tuple[float, float]:
+    """Most kernels know only the activations that clamp, and ignore the others."""
+    return _ACTIVATION_BOUNDS.get(activation, (-math.inf, math.inf))
+
+
+def activation_range(activation: str, output: Tensor) -> tuple[int, int]:
+    """The stored values that a fused activation leaves to a quantized output."""
+    (least, greatest), (low, high) = integer_range(output.dtype), activation_bounds(activation)
+
+    def stored(real: float) -> int:
+        scale, zero_point = affine(output)
+        return zero_point + round_away(float(np.float32(real) / np.float32(scale)))
+
+    return (
+        max(least, stored(low)) if math.isfinite(low) else least,
+        min(greatest, stored(high)) if math.isfinite(high) else greatest,
+    )

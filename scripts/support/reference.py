@@ -1,0 +1,38 @@
+"""Expected outputs, from LiteRT's reference kernels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from scripts.support.differential import Case, Runs
+from scripts.support.forked import map_forked
+
+
+def reference_outputs(cases: Sequence[Case]) -> list[Runs | str]:
+    """For each case the outputs of its runs, or why LiteRT gave none."""
+    return map_forked(_outputs, cases, "LiteRT crashed")
+
+
+def _outputs(case: Case) -> Runs | str:
+    if case.expected is not None:
+        return case.expected
+    try:
+        resolver = OpResolverType.BUILTIN_REF
+        runtime = Interpreter(model_content=case.model, num_threads=1, experimental_op_resolver_type=resolver)
+        runtime.allocate_tensors()
+        results = []
+        for inputs in case.runs:
+            fed = list(zip(runtime.get_input_details(), inputs, strict=True))
+            if resized := [(port, array) for port, array in fed if tuple(port["shape"]) != array.shape]:
+                for port, array in resized:
+                    runtime.resize_tensor_input(port["index"], list(array.shape))
+                runtime.allocate_tensors()
+            for port, array in fed:
+                if array.size:
+                    runtime.set_tensor(port["index"], array.astype(bytes) if array.dtype == object else array)
+            runtime.invoke()
+            results.append([np.array(runtime.get_tensor(port["index"])) for port in runtime.get_output_details()])
+    except (ValueError, RuntimeError) as error:
+        return f"LiteRT refuses it: {error}"
+    return results
