@@ -79,6 +79,7 @@ def _convolution(op: Operator) -> None:
     data, weights, bias = op.input(2 if transposed else 0), op.input(1), op.optional_input(3 if transposed else 2)
     require(bias or op.type != "CONV_2D", "it has no bias")
     require(bias or op.type != "DEPTHWISE_CONV_2D" or len(op.inputs) == 2, "its bias is listed but omitted")
+    require(not transposed or weights.dtype != "INT4" or data.dtype == "INT16", "it cannot take INT4 weights")
     if bias and bias.dtype not in _BIAS_TYPES.get(data.dtype, ()):
         raise MalformedOp(f"a {bias.dtype} bias does not go with {data.dtype} input")
     if data.dtype == "FLOAT32":
