@@ -55,6 +55,7 @@ def _densified(values: Array, tensor: Tensor, sparsity: Sparsity) -> Array:
     block_sizes = {axis: sparsity.levels[order.index(rank + i)].dense_size for i, axis in enumerate(sparsity.block_map)}
     count = 1
     coordinates: list[Array] = []
+    children: Array  # how many each entry has
     for level in sparsity.levels:
         if level.format == "DENSE":
             if not 0 <= count * level.dense_size <= tensor.elements:
