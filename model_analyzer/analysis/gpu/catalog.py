@@ -20,7 +20,9 @@ UNKNOWN = Effect("the outcome is unknown", "warning", 3)
 REFUSED = Effect("the op runs on the CPU", "warning", 4, changes_placement=True)
 STRANDED = Effect("the op is accepted but runs on the CPU", "warning", 5, changes_placement=True)
 RISK = Effect("results are at risk", "warning", 6, depends_on_backend=True)
-NO_OPENGL = Effect("the delegate fails on phones without OpenCL", "warning", 7, depends_on_backend=True)
+NO_OPENGL = Effect(
+    "the delegate fails, or computes wrong numbers, on phones without OpenCL", "warning", 7, depends_on_backend=True
+)
 FOLLOWS = Effect("the op follows the others to the CPU", "note", 8, changes_placement=True)
 HARMLESS = Effect("nothing changes", "note", 9)
 
@@ -116,7 +118,7 @@ CATALOG = {
     "operand-count": Rule(REFUSED, "The op has too many or too few operands.", "Split it into ops of two operands."),
     "constant-required": Rule(
         REFUSED,
-        "This operand must be stored in the file. A value that LiteRT folds while preparing does not count.",
+        "This operand must be stored in the file. For most ops, a value that is folded while preparing does not count.",
         f"{_CONSTANT} {_FIXED_SHAPES}",
     ),
     "runtime-required": Rule(
@@ -291,6 +293,17 @@ CATALOG = {
         "Sparse fp16 weights are unpacked on the CPU and reach the GPU as garbage that changes from run to run.",
         "Convert without Optimize.EXPERIMENTAL_SPARSITY.",
     ),
+    "wrong-merged-pad": Rule(
+        WRONG,
+        "The delegate merges a PAD into the next op's own padding, which pooling skips and convolutions fill with 0.",
+        "Use the layer's own padding: padding='same' in Keras, count_include_pad=False in PyTorch. For an average"
+        " that counts the padding, use a depthwise convolution with equal weights.",
+    ),
+    "negative-max-pool": Rule(
+        RISK,
+        "The delegate merges a PAD into the max pool and then skips it, so borders differ where the image is negative.",
+        "Put a ReLU before the padding, or use the pooling layer's own padding.",
+    ),
     "negative-arg-max": Rule(
         RISK,
         "ARG_MAX also searches the zeros that pad the last axis, and returns one of them if all values are negative.",
@@ -299,7 +312,7 @@ CATALOG = {
     # OpenGL
     "opengl-batch": Rule(
         NO_OPENGL,
-        "OpenGL needs one batch size throughout, and the first axis is the batch at any rank.",
+        "The first axis is the batch at any rank. OpenGL refuses a mix of batch sizes, and miscomputes any size but 1.",
         "Keep a leading dimension of 1 on every tensor, or require OpenCL.",
     ),
     "opengl-op": Rule(NO_OPENGL, "The op has no OpenGL shader.", "Express it with other ops, or require OpenCL."),

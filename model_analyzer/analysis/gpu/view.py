@@ -9,6 +9,7 @@ from model_analyzer.reader.flexbuffer import flexbuffer_map
 from model_analyzer.shapes.result import ShapedSubgraph
 
 _MOST_PARAMETER_VALUES = 32
+_NEVER_NEGATIVE = ("RELU", "RELU6", "SOFTMAX", "LOGISTIC", "ABS", "EXP")
 
 
 class GraphView:
@@ -53,15 +54,21 @@ class GraphView:
     def op_types(self) -> set[str]:
         return {op.type for op in self.ops}
 
-    @cached_property
-    def first_batch(self) -> int | None:
-        """The first dimension of the first runtime tensor on the GPU."""
-        ops = (self.ops[index] for index in sorted(self.on_gpu - self.fp16_dequantize))
-        return next((t.shape[0] for op in ops for t in op.inputs if t and t.shape and not t.is_constant), None)
+    def is_weight(self, tensor: Tensor) -> bool:
+        """Whether it is a constant, or is unpacked from a sparse one."""
+        if tensor.is_constant:
+            return True
+        source = self.producers.get(tensor.index)
+        if source and source.type == "DEQUANTIZE":
+            source = self.producers.get(source.input().index)
+        return source is not None and source.type == "DENSIFY"
 
-    def follows_gpu_op(self, op: Operator) -> bool:
-        sources = (self.producers.get(tensor.index) for tensor in op.present_inputs)
-        return any(source and source.index in self.on_gpu for source in sources)
+    def never_negative(self, tensor: Tensor) -> bool:
+        """As far as the op that makes it shows."""
+        source = self.producers.get(tensor.index)
+        if source is None:
+            return False
+        return source.type in _NEVER_NEGATIVE or source.options.get("fused_activation_function") in _NEVER_NEGATIVE
 
     def attributes(self, op: Operator) -> dict[str, Any]:
         """Those of a composite."""

@@ -9,13 +9,14 @@ from scripts.gpu_probes.families import (
     mixtures,
     movement,
     others,
+    pairs,
     reductions,
     versions,
 )
 
 FAMILIES = {
     module.__name__.rpartition(".")[2]: module.probes
-    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs, mixtures)
+    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs, pairs, mixtures)
 }
 
 

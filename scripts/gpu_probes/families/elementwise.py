@@ -162,6 +162,9 @@ def _selects() -> Iterator[Value]:
     for shape, partner in _PAIRS[6::2]:
         yield op("SELECT_V2", x(partner, "bool"), x(shape), const(()), kind="f32")
         yield op("SELECT_V2", const(partner, "bool"), x(shape), const(()), kind="f32")
+    for shape in ((1,), IMAGE):
+        yield op("SELECT_V2", x(shape, "bool"), x((1,)), const(()), kind="f32")
+        yield op("SELECT_V2", x(shape, "bool"), const(()), x((1,)), kind="f32")
     twice = x(IMAGE)
     yield op("SELECT", x(IMAGE, "bool"), twice, twice, kind="f32")
     yield op("SELECT_V2", x((5, 6), "bool"), x((1, 5, 6)), x((1, 5, 6)), kind="f32")

@@ -65,9 +65,9 @@ def _convolutions() -> Iterator[Value]:
         for stride in (1, 2):
             yield conv(feed(IMAGE, data), weights((8, size, size, 6), kernel), const((8,), bias), stride)
         depthwise = weights((1, size, size, 6), kernel, **({"axis": 3} if kernel[0] == "p" else {}))
-        if (data, kernel) != ("f32", "q8"):  # Here the CPU kernel itself is wrong: it assumes a scale for each channel.
+        if (data, kernel) != ("f32", "q8"):  # These CPU kernels assume a scale for each channel, so are no reference.
             yield conv(feed(IMAGE, data), depthwise, const((6,), bias), depth_multiplier=1)
-        yield transpose_conv(feed(_EVEN, data), weights((8, size, size, 6), kernel), const((8,), bias))
+            yield transpose_conv(feed(_EVEN, data), weights((8, size, size, 6), kernel), const((8,), bias))
     for image, kernel_of, bias_of in product((x, const), (x, weights, half), (x, const, half)):
         yield conv(image(IMAGE), kernel_of((8, 3, 3, 6)), bias_of((8,)))
         yield conv(image(IMAGE), kernel_of((1, 3, 3, 6)), bias_of((6,)), depth_multiplier=1)
@@ -117,6 +117,7 @@ def _fully_connected() -> Iterator[Value]:
         yield dense(x(shape), weights((8, 6), "p8"), keep=keep)
     for shape, width in (((1, 4, 5, 6), 120), ((1, 4, 5, 6), 30), ((3, 5, 6), 30), ((2, 6), 12), ((1, 12), 6)):
         yield from (dense(x(shape), source((8, width))) for source in (weights, x))
+        yield dense(x(shape), weights((8, width), "p8"))
     for shape in ((1, 1, 1, 6), (3, 1, 6), (1, 8, 6), (1, 9, 6)):
         yield from (dense(x(shape), weights((8, 6), kind)) for kind in ("f32", "p8"))
         yield dense(x(shape), x((8, 6)))
@@ -153,6 +154,7 @@ def _matmuls() -> Iterator[Value]:
     row = x((1, 6))
     yield matmul(row, row, adj_y=True)
     yield matmul(x((1, 5, 6)), weights((6, 6)), adj_y=True)
+    yield matmul(x((1, 6, 6)), weights((6, 7)), adj_x=True)
     yield matmul(x((1, 5, 6)), op("DEQUANTIZE", weights((6, 7), "q8"), kind="f32"))
     for kind in ("q8", "q16"):
         yield matmul(feed((1, 3, 5, 6), kind), feed((1, 3, 6, 7), kind))

@@ -153,3 +153,9 @@ def positive_permutation(op: Operator, view: GraphView) -> Found | None:
 @constraint("composite-crash", "the composite must be one that the accelerator does not fuse")
 def not_fused(op: Operator, view: GraphView) -> Found | None:
     return Found(op.options.get("name"))
+
+
+@constraint("startup-operand", "a branch of one value must be constant")
+def constant_lone_branches(op: Operator, view: GraphView) -> Found | None:
+    lone = (branch for branch in (op.input(1), op.input(2)) if branch.shape and branch.elements == 1)
+    return next((Found(f"a runtime {show(t.shape)}", t) for t in lone if not t.is_constant), None)

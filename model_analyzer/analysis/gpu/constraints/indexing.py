@@ -7,9 +7,11 @@ from model_analyzer.analysis.gpu.view import GraphView, integers, show
 from model_analyzer.graph import Operator
 
 
-def _cuts(op: Operator, first_size: int | None = None) -> Iterator[tuple[int, int, int, int, int]]:
+def _cuts(op: Operator, view: GraphView, first_size: int | None = None) -> Iterator[tuple[int, int, int, int, int]]:
     """For each axis of a STRIDED_SLICE: the axis, the unclamped start and stop, the step and the output's size."""
-    begin, end, strides = (integers(op.optional_input(at)) or () for at in (1, 2, 3))
+    begin, end, strides = (
+        view.shaped.values.get(op.input(at).index) or integers(op.input(at)) or () for at in (1, 2, 3)
+    )
     begin_mask, end_mask = op.options.get("begin_mask", 0), op.options.get("end_mask", 0)
     shape = op.input().shape if first_size is None else (first_size, *op.input().shape[1:])
     rows = zip(shape, begin, end, strides, op.output().shape, strict=False)
@@ -25,7 +27,7 @@ def plain_bounds(op: Operator, view: GraphView) -> Found | None:
         return None
     if op.input(1).elements != op.input().rank:
         return Found(f"{op.input(1).elements} bounds for {show(op.input().shape)}", op.input())
-    for axis, start, stop, step, kept in _cuts(op):
+    for axis, start, stop, step, kept in _cuts(op, view):
         if step <= 0 or -(-(stop - start) // step) != kept:
             return Found(f"{start}:{stop}:{step} on axis {axis} of {show(op.input().shape)}", op.input())
     return None
@@ -53,7 +55,7 @@ def classic_bounds(op: Operator, view: GraphView) -> Found | None:
     data, bounds = op.input(), op.input(1).elements
     if bounds != data.rank:
         return Found(f"{bounds} bounds for {show(data.shape)}", data)
-    for axis, start, stop, step, kept in _cuts(op, first_size=1 if bounds == 3 else None):
+    for axis, start, stop, step, kept in _cuts(op, view, first_size=1 if bounds == 3 else None):
         misread = bounds == 3 and axis == 0
         if step <= 0 or -(-(stop - start) // step) != (1 if misread else kept) or (misread and kept != data.shape[0]):
             return Found(f"{start}:{stop}:{step} on axis {axis} of {show(data.shape)}", data)

@@ -72,8 +72,8 @@ def flat_quantized_table(op: Operator, view: GraphView) -> Found | None:
     return Found(str(table.rank), table) if table.dtype != "FLOAT32" and table.rank != 2 else None
 
 
-@constraint("runtime-required", "if only one input is not constant, it must be the data")
-def data_is_the_runtime_input(op: Operator, view: GraphView) -> Found | None:
-    if op.input().is_constant and sum(not tensor.is_constant for tensor in op.present_inputs) == 1:
+@constraint("runtime-required", "the weights must not be the only runtime input")
+def weights_not_alone(op: Operator, view: GraphView) -> Found | None:
+    if op.input().is_constant and [t.index for t in op.present_inputs if not t.is_constant] == [op.input(1).index]:
         return Found("constant data", op.input())
     return None

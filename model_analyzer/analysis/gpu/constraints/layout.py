@@ -167,6 +167,4 @@ def reverses_whole_vectors(op: Operator, view: GraphView) -> Found | None:
 
 @constraint("negative-arg-max", "a last dimension that is searched must be a multiple of 4, unless a value is positive")
 def searches_whole_vectors(op: Operator, view: GraphView) -> Found | None:
-    source = view.producers.get(op.input().index)
-    never_negative = source is not None and source.type in ("SOFTMAX", "LOGISTIC", "RELU", "RELU6", "ABS", "EXP")
-    return _ragged(op.input(), least=1) if _along_channels(op) and not never_negative else None
+    return _ragged(op.input(), least=1) if _along_channels(op) and not view.never_negative(op.input()) else None

@@ -25,9 +25,9 @@ def no_flatten(op: Operator, view: GraphView, *, constant_weights_only: bool = F
 def no_merged_rows(op: Operator, view: GraphView, *, many: bool) -> Found | None:
     rows, result = op.input(), op.output()
     batch, height, width, _ = bhwc(rows.shape)[:4]
-    if not _has_integer_weights(op) or bhwc(result.shape)[:3] == (batch, height, width):
+    if not _has_integer_weights(op) or bhwc(result.shape)[:3] in ((batch, height, width), (1, 1, 1)):
         return None
-    if many != (batch == 1 and height * width > _FEW_ROWS):
+    if many != (batch == 1 and bhwc(result.shape)[0] > 1 and height * width > _FEW_ROWS):
         return None
     return Found(f"{show(rows.shape)} turned into {show(result.shape)}", rows)
 
@@ -106,3 +106,9 @@ def one_int16_scale(op: Operator, view: GraphView) -> Found | None:
     scales = [tensor.scale for tensor in op.inputs + op.outputs if tensor and tensor.dtype == "INT16" and tensor.scale]
     differ = scales and max(scales) > 1.01 * min(scales)
     return Found(f"scales from {min(scales):.3g} to {max(scales):.3g}", op.input()) if differ else None
+
+
+@constraint("wrong-option", "with a constant right operand, neither `adj_x` nor `adj_y` may be set")
+def constant_not_adjoint(op: Operator, view: GraphView) -> Found | None:
+    flags = [name for name in ("adj_x", "adj_y") if op.options.get(name)]
+    return Found(" and ".join(flags), op.input(1)) if flags and op.input(1).is_constant else None

@@ -6,16 +6,17 @@ from model_analyzer.analysis.gpu.view import GraphView, bhwc, integers, show
 from model_analyzer.graph import Operator
 
 
-@constraint("opengl-batch", "all runtime tensors on the GPU must have the same first dimension")
-def one_batch_size(op: Operator, view: GraphView) -> Found | None:
-    """Reported where the size changes, or where a tensor of another size enters."""
-    batches = [tensor for tensor in op.inputs + op.outputs if tensor and tensor.shape and not tensor.is_constant]
-    for tensor in batches:
-        if tensor.shape[0] != batches[0].shape[0]:
-            return Found(f"{show(batches[0].shape)} and {show(tensor.shape)}", tensor)
-    if batches and batches[0].shape[0] != view.first_batch and not view.follows_gpu_op(op):
-        return Found(f"{view.first_batch} elsewhere and {show(batches[0].shape)} here", batches[0])
-    return None
+@constraint("opengl-batch", "runtime tensors must have a first dimension of 1")
+def batch_of_one(op: Operator, view: GraphView) -> Found | None:
+    """Reported where a batch enters the GPU or arises, and not on every op that passes it on."""
+    batched = None
+    for tensor in op.inputs + op.outputs:
+        if tensor and tensor.shape and tensor.shape[0] != 1 and not view.is_weight(tensor):
+            source = view.producers.get(tensor.index)
+            if source and source is not op and source.index in view.on_gpu:
+                return None
+            batched = batched or tensor
+    return batched and Found(show(batched.shape), batched)
 
 
 @constraint("opengl-op", "the op must have an OpenGL shader")
@@ -79,3 +80,33 @@ def channel_broadcast(op: Operator, view: GraphView, *, which: str) -> Found | N
     if right in (left, (1, 1, left[-1])) or (which == "either" and left == (1, 1, right[-1])):
         return None
     return Found(f"{show(first.shape)} with {show(second.shape)}", second)
+
+
+@constraint("opengl-broadcast", "next to a constant, the runtime operand must have the result's shape")
+def whole_runtime_operand(op: Operator, view: GraphView) -> Found | None:
+    first, second = op.input(0), op.input(1)
+    data, result = second if first.is_constant else first, op.output()
+    if first.is_constant == second.is_constant or data.elements == result.elements:
+        return None
+    return Found(f"{show(data.shape)} for a result of {show(result.shape)}", data)
+
+
+@constraint("opengl-broadcast", "a constant that varies with height or width must span both")
+def whole_image_constant(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.inputs:
+        if tensor and tensor.is_constant and tensor.shape and not is_vector(tensor):
+            spans = (1, *tensor.shape)[-3:-1] == bhwc(op.output().shape)[1:3]
+            return None if spans else Found(show(tensor.shape), tensor)
+    return None
+
+
+@constraint("opengl-operand", "the fill value must be 0")
+def zero_fill(op: Operator, view: GraphView) -> Found | None:
+    fill = op.optional_input(2)
+    values = fill.values() if fill and fill.elements == 1 else None
+    return Found(str(values[0]), fill) if fill and values and values[0] != (fill.zero_point or 0) else None
+
+
+@constraint("opengl-operand", "the second operand must be constant")
+def constant_weights(op: Operator, view: GraphView) -> Found | None:
+    return None if view.is_weight(op.input(1)) else Found("a runtime tensor", op.input(1))

@@ -58,6 +58,14 @@ def constant(op: Operator, view: GraphView, *, at: int, role: str) -> Found | No
     return Found("a runtime tensor", tensor) if tensor and not tensor.is_constant else None
 
 
+@constraint("constant-required", "the {role} must be constant, or be folded while preparing")
+def prepared(op: Operator, view: GraphView, *, at: int, role: str) -> Found | None:
+    tensor = op.input(at)
+    return (
+        None if view.storage[tensor.index] in (Storage.CONSTANT, Storage.FOLDED) else Found("a runtime tensor", tensor)
+    )
+
+
 @constraint("runtime-required", "the {role} must not be constant")
 def runtime(op: Operator, view: GraphView, *, at: int, role: str) -> Found | None:
     tensor = op.input(at)

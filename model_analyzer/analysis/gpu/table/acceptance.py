@@ -11,6 +11,7 @@ from model_analyzer.analysis.gpu.constraints.operands import (
     input_count,
     option,
     option_at_least,
+    prepared,
     rank,
     runtime,
     runtime_inputs,
@@ -78,7 +79,7 @@ ROWS = (
     row("DEPTHWISE_CONV_2D", BOTH, layers.depth_multiplier()),
     row("DEPTHWISE_CONV_2D", CLASSIC, layers.multiplier_on_one_channel()),
     row("CONV_2D", LITERT, runtime(at=0, role="input")),
-    row("DEPTHWISE_CONV_2D", LITERT, layers.data_is_the_runtime_input()),
+    row("DEPTHWISE_CONV_2D", LITERT, layers.weights_not_alone()),
     row("TRANSPOSE_CONV", LITERT, runtime(at=2, role="input"), constant(at=3, role="bias")),
     row(
         "FULLY_CONNECTED",
@@ -117,11 +118,12 @@ ROWS = (
     ),
     row("SLICE STRIDED_SLICE", CLASSIC, rank(at=0, role="input", ranks=(3, 4))),
     row("SLICE", LITERT, runtime(at=0, role="input"), dtype(at=1, role="start", dtypes=_INT32)),
-    row("SLICE STRIDED_SLICE", LITERT, constant(at=1, role="start"), constant(at=2, role="size or end")),
-    row("STRIDED_SLICE", LITERT, constant(at=3, role="strides"), indexing.plain_bounds()),
+    row("SLICE STRIDED_SLICE", LITERT, prepared(at=1, role="start"), prepared(at=2, role="size or end")),
+    row("STRIDED_SLICE", LITERT, prepared(at=3, role="strides"), indexing.plain_bounds()),
     row("DYNAMIC_UPDATE_SLICE GATHER", LITERT, layers.same_type()),
     row("DYNAMIC_UPDATE_SLICE", LITERT, dtype(at=2, role="start", dtypes=_INT32), runtime(at=2, role="start")),
     # Lookups
+    row("GATHER", CLASSIC, dtype(at=0, role="data", dtypes=("FLOAT32", "FLOAT16", "INT8", "UINT8"))),
     row(
         "GATHER",
         BOTH,

@@ -1,10 +1,10 @@
 """Ops that load, run without a message, and give other numbers than the CPU."""
 
 from model_analyzer.analysis.gpu.constraint import row
-from model_analyzer.analysis.gpu.constraints import building, layout, numerics
+from model_analyzer.analysis.gpu.constraints import building, layout, merging, numerics
 from model_analyzer.analysis.gpu.constraints.operands import option, runtime
-from model_analyzer.analysis.gpu.table.groups import BINARY, CONVOLUTIONS, PADS, POOLS
-from model_analyzer.analysis.gpu.targets import LITERT
+from model_analyzer.analysis.gpu.table.groups import BINARY, PADS, POOLS
+from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
 
 _CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1", "SIGN_BIT")
 
@@ -39,11 +39,20 @@ ROWS = (
         building.ungrouped_runtime_weights().under("wrong-weights"),
     ),
     row("DEPTHWISE_CONV_2D", LITERT, numerics.no_pointwise_multiplier()),
-    row("TRANSPOSE_CONV", LITERT, numerics.same_offset()),
+    row(
+        "TRANSPOSE_CONV",
+        BOTH,
+        numerics.same_offset(),
+        option(name="fused_activation_function", values=("NONE", "TANH", "SIGN_BIT")).under("wrong-option"),
+    ),
+    row("BATCH_MATMUL", CLASSIC, numerics.constant_not_adjoint()),
+    row("AVERAGE_POOL_2D", BOTH, merging.unpadded_average()),
+    row("MAX_POOL_2D", BOTH, merging.windows_reach_the_image(), merging.frame_never_wins()),
+    row("CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED", BOTH, merging.zero_frame()),
     row("EMBEDDING_LOOKUP", LITERT, numerics.scale_per_row()),
     row(
-        f"ADD SUB MUL DIV {CONVOLUTIONS} {POOLS}",
-        LITERT,
+        f"ADD SUB MUL DIV CONV_2D DEPTHWISE_CONV_2D {POOLS}",
+        BOTH,
         option(name="fused_activation_function", values=_CLAMPS).under("wrong-option"),
     ),
     row("CAST FLOOR_DIV", LITERT, numerics.unscaled(dtypes=("INT8", "UINT8"))),

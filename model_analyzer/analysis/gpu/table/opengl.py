@@ -2,14 +2,13 @@
 
 from model_analyzer.analysis.gpu.constraint import row
 from model_analyzer.analysis.gpu.constraints import opengl
-from model_analyzer.analysis.gpu.constraints.operands import constant
 from model_analyzer.analysis.gpu.table.groups import COMPARISONS, PADS, RESIZES, SELECTS
 from model_analyzer.analysis.gpu.targets import CLASSIC
 
 _ORDERED_BINARY = "SUB DIV MAXIMUM MINIMUM POW SQUARED_DIFFERENCE FLOOR_DIV FLOOR_MOD"
 
 ROWS = (
-    row("*", CLASSIC, opengl.one_batch_size()),
+    row("*", CLASSIC, opengl.batch_of_one()),
     row(
         f"CAST CUMSUM GATHER LOGICAL_AND ONE_HOT REDUCE_MAX REDUCE_MIN REDUCE_PROD SIGN SUM TRANSPOSE {COMPARISONS}"
         f" {SELECTS}",
@@ -17,12 +16,15 @@ ROWS = (
         opengl.has_shader(),
     ),
     row("SPLIT SPLIT_V UNPACK", CLASSIC, opengl.no_split()),
-    row("BATCH_MATMUL DEPTHWISE_CONV_2D", CLASSIC, constant(at=1, role="second operand").under("opengl-operand")),
+    row("BATCH_MATMUL DEPTHWISE_CONV_2D", CLASSIC, opengl.constant_weights()),
     row("CONCATENATION", CLASSIC, opengl.runtime_parts()),
     row("CONV_2D", CLASSIC, opengl.no_groups()),
     row(RESIZES, CLASSIC, opengl.no_downsampling()),
     row("MEAN", CLASSIC, opengl.spatial_mean()),
     row(PADS, CLASSIC, opengl.pads_images()),
+    row("PADV2", CLASSIC, opengl.zero_fill()),
+    row(f"ADD MUL {_ORDERED_BINARY}", CLASSIC, opengl.whole_runtime_operand()),
+    row("MUL", CLASSIC, opengl.whole_image_constant()),
     row("ADD", CLASSIC, opengl.channel_broadcast(which="either")),
     row(_ORDERED_BINARY, CLASSIC, opengl.vector_constant(), opengl.channel_broadcast(which="the second")),
 )

@@ -90,6 +90,7 @@ ROWS = (
     row(
         SELECTS,
         CLASSIC,
+        building.constant_lone_branches(),
         building.constant_branch(at=1, role="true branch", ranks=(4,)),
         building.constant_branch(at=2, role="false branch", ranks=(3, 4)),
     ),

@@ -1,0 +1,69 @@
+"""The delegates merge a PAD of height and width into the window of its one reader, which is not always the same."""
+
+from typing import NamedTuple
+
+from model_analyzer.analysis.gpu.constraint import Found, constraint
+from model_analyzer.analysis.gpu.view import GraphView, integers
+from model_analyzer.graph import Operator
+from model_analyzer.graph.dtypes import FLOATS
+
+_NEVER_WINS_A_MAXIMUM = -100.0  # Converters fill with the lowest float.
+
+
+class _Frame(NamedTuple):
+    pad: Operator
+    sides: tuple[int, ...]  # top, bottom, left and right
+    fill: float
+
+    @property
+    def found(self) -> Found:
+        return Found(f"op {self.pad.index} padding with {self.fill:g}", self.pad.output())
+
+
+def _merged_frame(op: Operator, view: GraphView) -> _Frame | None:
+    image = op.input()
+    pad = view.producers.get(image.index)
+    if pad is None or pad.type not in ("PAD", "PADV2") or pad.index not in view.on_gpu or image.dtype not in FLOATS:
+        return None
+    paddings, fill = integers(pad.input(1)) or (), pad.optional_input(2)
+    if len(paddings) != 8 or any(paddings[:2] + paddings[6:]) or not any(paddings):
+        return None
+    if len(view.readers[image.index]) > 1 or image.index in view.outputs:
+        return None
+    values = fill.values() if fill and fill.elements == 1 and fill.dtype in ("FLOAT32", "FLOAT16") else None
+    return _Frame(pad, paddings[2:6], values[0] if values else 0.0)
+
+
+@constraint("wrong-merged-pad", "the input must not come straight from a PAD of height and width")
+def unpadded_average(op: Operator, view: GraphView) -> Found | None:
+    return (frame := _merged_frame(op, view)) and frame.found
+
+
+@constraint("wrong-merged-pad", "a PADV2 straight before the op must fill with 0")
+def zero_frame(op: Operator, view: GraphView) -> Found | None:
+    frame = _merged_frame(op, view)
+    return frame.found if frame and frame.fill else None
+
+
+@constraint("wrong-merged-pad", "after a PAD, no window may lie wholly in the padding")
+def windows_reach_the_image(op: Operator, view: GraphView) -> Found | None:
+    frame = _merged_frame(op, view)
+    if frame is None:
+        return None
+    same = op.options.get("padding") == "SAME"
+    for size, sides in (
+        (op.options.get("filter_height", 1), frame.sides[:2]),
+        (op.options.get("filter_width", 1), frame.sides[2:]),
+    ):
+        own = size - 1 if same else 0
+        if max(sides[0] + own // 2, sides[1] + own - own // 2) >= size:
+            return frame.found
+    return None
+
+
+@constraint("negative-max-pool", "a PAD straight before the op must fill with less than any value of the image")
+def frame_never_wins(op: Operator, view: GraphView) -> Found | None:
+    frame = _merged_frame(op, view)
+    if frame is None or frame.fill < _NEVER_WINS_A_MAXIMUM:
+        return None
+    return None if frame.fill <= 0 and view.never_negative(frame.pad.input()) else frame.found
