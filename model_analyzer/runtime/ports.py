@@ -68,7 +68,10 @@ def checked_inputs(ports: Ports, inputs: Any, backend: Backend, *, quantize: boo
     try:
         ordered = _in_order(ports, inputs)
         named = zip(ports.inputs.items(), ordered, strict=True)
-        return [_checked(name, tensor, _as_array(value, tensor, backend), quantize) for (name, tensor), value in named]
+        return [
+            _checked(name, tensor, _as_array(value, tensor, backend), backend, quantize)
+            for (name, tensor), value in named
+        ]
     except UsageError as error:
         raise UsageError(f"{error} {ports.describe_inputs()}") from None
 
@@ -132,13 +135,13 @@ def _from_python(array: Array, tensor: Tensor) -> Array:
     return array.astype(wanted) if fits else array
 
 
-def _checked(name: str, tensor: Tensor, array: Array, quantize: bool) -> Array:
+def _checked(name: str, tensor: Tensor, array: Array, backend: Backend, quantize: bool) -> Array:
     allowed = allowed_shape(tensor)
     if len(allowed) != array.ndim or any(want not in (-1, got) for want, got in zip(allowed, array.shape, strict=True)):
         raise UsageError(f"input {name!r} has shape {list(array.shape)}, not {list(allowed)}.")
     can_quantize = array.dtype.kind == "f" and tensor.dtype in INTEGERS and bool(tensor.scale)
     if quantize and can_quantize:
-        return _quantized(name, tensor, array)
+        return _quantized(name, tensor, array if isinstance(array, np.ndarray) else backend.download(array))
     if array.dtype != ARRAY_TYPES.get(tensor.dtype):
         hint = " To have it quantized, pass quantize=True (--quantize)." * can_quantize
         raise UsageError(f"input {name!r} is {array.dtype}, not {tensor.dtype.lower()}.{hint}")
@@ -146,7 +149,7 @@ def _checked(name: str, tensor: Tensor, array: Array, quantize: bool) -> Array:
 
 
 def _quantized(name: str, tensor: Tensor, real: Array) -> Array:
-    """As the QUANTIZE op does: in float32, with ties away from zero. NumPy's functions serve CuPy arrays too."""
+    """As the QUANTIZE op does: in float32, with ties away from zero."""
     if np.isnan(real).any():
         raise UsageError(f"input {name!r} holds NaN, which has no quantized value.")
     steps = (real.astype(np.float32) / np.float32(tensor.scale)).astype(np.float64)
