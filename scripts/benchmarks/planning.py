@@ -18,7 +18,7 @@ from scripts.support.builder import ModelBuilder
 
 SIZES = (5_000, 50_000)
 MAX_RATIO = 12
-_ROUNDS = 3
+_ROUNDS = 5
 _JOIN = zeroed_options("ConcatenationOptions")
 
 

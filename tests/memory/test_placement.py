@@ -72,6 +72,14 @@ def test_indexes_change_no_offset(pattern, sizes, fit, alignment, direction):
     assert place(requests, _STEPS, fit, alignment) == (scan(requests, fit, alignment), True)
 
 
+@pytest.mark.parametrize(("fit", "alignment"), [(best_fit, 64), (first_fit, 1)])
+def test_brief_buffers_on_a_staircase_of_long_ones(fit, alignment):
+    """They leave hundreds of separate ranges, which the later, longer buffers must all see."""
+    stairs = [(1000, 2 * i, 1300 + i % 2) for i in range(300)]
+    requests = [*stairs, *((200, 2 * i, 2 * i) for i in range(400)), *((64, i, 30 * i + 300) for i in range(20))]
+    assert place(requests, 1400, fit, alignment).offsets == scan(requests, fit, alignment)
+
+
 def test_giving_up_leaves_a_sound_plan_and_an_unknown_size(monkeypatch):
     monkeypatch.setattr(placement, "_WORK_ALLOWANCE", 20)
     monkeypatch.setattr(placement, "_WORK_PER_BUFFER", 0)

@@ -8,12 +8,13 @@ them on top of one another, and a pile is answered for as a whole.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from operator import neg
+from operator import itemgetter, neg
 
 Range = tuple[int, int]  # offset and end
 
-_BRIEF_STEPS = 32
+_BRIEF_STEPS = 256
 _BRIEF_CROWD = 64
+_STEPS_WORTH_SCANNING = 32
 _STEPS_PER_BUCKET = 128
 _FEW_PILES = 16
 
@@ -29,6 +30,17 @@ def find_brief(firsts: Sequence[int], lasts: Sequence[int], steps: int) -> list[
     return [
         last - first < _BRIEF_STEPS and crowd[first] <= _BRIEF_CROWD for first, last in zip(firsts, lasts, strict=True)
     ]
+
+
+def _outside(merged: Sequence[Range], covers: list[Range]) -> list[Range]:
+    """Those of the sorted, disjoint ranges that no cover contains."""
+    kept: list[Range] = []
+    position = 0
+    for offset, end in sorted(covers):
+        start = bisect_left(merged, offset, position, key=itemgetter(0))
+        kept += merged[position:start]
+        position = bisect_right(merged, end, start, key=itemgetter(1))
+    return [*kept, *merged[position:]]
 
 
 class BriefBuffers:
@@ -47,24 +59,27 @@ class BriefBuffers:
         self._born[self._leaves + first] += entry
         self._unmerged.append(self._leaves + first)
 
-    def during(self, first: int, last: int) -> list[Range]:
-        found = list(self._alive[first])
+    def collect(self, first: int, last: int, found: list[Range]) -> None:
+        """Ranges that lie within those already in `found` may be left out."""
+        known = len(found)
+        found += self._alive[first]
         born = self._born
         low, high = self._leaves + first + 1, self._leaves + last + 1
-        if last - first < _BRIEF_STEPS:
+        if last - first < _STEPS_WORTH_SCANNING:
             for ranges in born[low:high]:
                 found += ranges
-            return found
+            return
         if self._unmerged:
             self._merge_upwards()
         if born[1]:
             while low < high:
                 if low & 1:
-                    found += born[low]
+                    ranges = born[low]
+                    found += ranges if len(ranges) <= _BRIEF_CROWD else _outside(ranges, found[:known])
                 if high & 1:
-                    found += born[high - 1]
+                    ranges = born[high - 1]
+                    found += ranges if len(ranges) <= _BRIEF_CROWD else _outside(ranges, found[:known])
                 low, high = (low + 1) >> 1, high >> 1
-        return found
 
     def _merge_upwards(self) -> None:
         born, changed = self._born, self._unmerged

@@ -51,8 +51,9 @@ def place(requests: Sequence[Request], steps: int, fit: Fit, alignment: int, fix
     offsets = list(fixed)
     for position, (size, first, last) in enumerate(requests):
         if position == len(offsets):
-            taken = brief.during(first, last)
+            taken: list[Range] = []
             piled.collect(first, last, taken)
+            brief.collect(first, last, taken)
             allowance -= len(taken)
             if allowance < piled.work:
                 return Placement(_stack_the_rest(requests, offsets, alignment), exact=False)
