@@ -120,6 +120,11 @@ def _scaled_output(op: Operator) -> None:
     _scales(op.output())
 
 
+def _scaled_bytes(op: Operator) -> None:
+    if op.output().dtype in ("INT8", "UINT8"):
+        _scales(op.output())
+
+
 def _constant_window(op: Operator) -> None:
     require(all(op.input(position).is_constant for position in (2, 3, 4)), "its window must be given by constants")
 
@@ -148,6 +153,7 @@ DEMANDS = _by_op(
     (_no_activation, "CONCATENATION L2_NORMALIZATION"),
     (_shape_operand, "CONV_3D_TRANSPOSE TRANSPOSE_CONV"),
     (_scaled_output, "QUANTIZE"),
+    (_scaled_bytes, "ADD"),
     (_constant_window, "REDUCE_WINDOW"),
     (_variable_state, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),
 )
