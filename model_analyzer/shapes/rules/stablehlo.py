@@ -7,16 +7,16 @@ from model_analyzer.shapes.rule import MANY, Values, integers, ranked, require, 
 from model_analyzer.shapes.windows import window_extent
 
 
-def _per_axis(name: str, given: Sequence[int], rank: int, default: int) -> Sequence[int]:
+def per_axis(name: str, given: Sequence[int], rank: int, default: int) -> Sequence[int]:
     require(not given or len(given) >= rank, f"{name} needs a value for each axis")
     return given[:rank] or (default,) * rank
 
 
 def _windows(shape: Sequence[int], window: Sequence[int], strides: Sequence[int], dilations: Sequence[int]) -> Shape:
     rank = len(shape)
-    window, strides = _per_axis("the window", window, rank, 1), _per_axis("the stride", strides, rank, 1)
+    window, strides = per_axis("the window", window, rank, 1), per_axis("the stride", strides, rank, 1)
     require(min(strides, default=1) > 0, "its strides must be positive")
-    extents = map(window_extent, window, _per_axis("the dilation", dilations, rank, 1))
+    extents = map(window_extent, window, per_axis("the dilation", dilations, rank, 1))
     return tuple(
         max((size - extent) // step + 1, 0) for size, extent, step in zip(shape, extents, strides, strict=True)
     )
@@ -27,13 +27,18 @@ def reduce_window(op: Operator, values: Values) -> Shape:
     return _windows(op.input().shape, *(integers(op, position, values) for position in (2, 3, 4)))
 
 
+def padded_shape(op: Operator) -> Shape:
+    """What the windows of a STABLEHLO_REDUCE_WINDOW slide over."""
+    shape, options = ranked(op, 0, 1, MANY), op.options
+    dilated = map(window_extent, shape, per_axis("base_dilations", options.base_dilations, len(shape), 1))
+    padding = per_axis("padding", options.padding, 2 * len(shape), 0)
+    return tuple(max(sum(parts), 0) for parts in zip(dilated, padding[::2], padding[1::2], strict=True))
+
+
 @rule("STABLEHLO_REDUCE_WINDOW", inputs=2)
 def stablehlo_reduce_window(op: Operator, values: Values) -> Shape:
-    shape, options = ranked(op, 0, 1, MANY), op.options
-    dilated = map(window_extent, shape, _per_axis("base_dilations", options.base_dilations, len(shape), 1))
-    padding = _per_axis("padding", options.padding, 2 * len(shape), 0)
-    padded = [max(sum(parts), 0) for parts in zip(dilated, padding[::2], padding[1::2], strict=True)]
-    return _windows(padded, options.window_dimensions, options.window_strides, options.window_dilations)
+    options = op.options
+    return _windows(padded_shape(op), options.window_dimensions, options.window_strides, options.window_dilations)
 
 
 @rule("STABLEHLO_PAD", inputs=2)
@@ -41,7 +46,7 @@ def stablehlo_pad(op: Operator, values: Values) -> Shape:
     shape, options = op.input().shape, op.options
     same("the number of padding values", op.input(1).elements, 1)
     amounts = (options.edge_padding_low, options.edge_padding_high, options.interior_padding)
-    axes = zip(shape, *(_per_axis("the padding", given, len(shape), 0) for given in amounts), strict=True)
+    axes = zip(shape, *(per_axis("the padding", given, len(shape), 0) for given in amounts), strict=True)
     return tuple(max(low + high + size + max(size - 1, 0) * inner, 0) for size, low, high, inner in axes)
 
 
