@@ -30,6 +30,7 @@ def main() -> None:
     parser.add_argument("--target", choices=["litert", "classic"], default="litert")
     parser.add_argument("--mediapipe", type=Path, metavar="FOLDER", help="where the mediapipe wheel is installed")
     parser.add_argument("--max-partitions", type=int, default=1, help="for classic")
+    parser.add_argument("--registered-op", action="append", default=[], help="for classic: stub this custom op")
     parser.add_argument("--run", action="store_true", help="also run the model and compare with the CPU")
     args = parser.parse_args()
     if args.target == "classic" and not args.mediapipe:
@@ -38,7 +39,9 @@ def main() -> None:
         parser.error(f"no such file: {missing[0]}")
     delegate: Delegate
     if args.target == "classic":
-        delegate = ClassicDelegate(args.mediapipe, run=args.run, max_partitions=args.max_partitions)
+        delegate = ClassicDelegate(
+            args.mediapipe, run=args.run, max_partitions=args.max_partitions, registered_ops=args.registered_op
+        )
     else:
         delegate = LiteRtDelegate(run=args.run)
     for model in args.models:

@@ -7,20 +7,27 @@ share, with TfLiteGpuDelegateV2's defaults. The OpenGL back end is then tried on
 import ctypes as ct
 import os
 import re
+from collections.abc import Callable, Sequence
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
+from ai_edge_litert.interpreter import InterpreterWithCustomOps, OpResolverType
 
 from scripts.gpu_oracle.child import CLAIM, Attempt, Json, attempt, emit
 from scripts.gpu_oracle.numbers import run_interpreter, worst_difference
 from scripts.gpu_oracle.outline import Outline
-from scripts.gpu_oracle.symbols import find_symbols, log_verbosely
+from scripts.gpu_oracle.symbols import find_symbols, litert_library, log_verbosely
 
 _PTR: Any = ct.c_void_p
-_FN = ct.CFUNCTYPE
-_PREVIEW = _FN(ct.c_int, _PTR, _PTR, _PTR, _PTR)
+
+
+def _function(*types: Any) -> Callable[[Any], Any]:
+    """A C function type, from its result and argument types. Call it on an address or on a Python function."""
+    return ct.CFUNCTYPE(*types)
+
+
+_PREVIEW = _function(ct.c_int, _PTR, _PTR, _PTR, _PTR)
 _REPORT_SLOT, _REPLACE_SLOT, _PREVIEW_SLOT = 5, 8, 19  # words into TfLiteContext
 _SYMBOLS = (
     "_ZN6tflite3gpu15GetOpsToReplaceE",
@@ -29,6 +36,7 @@ _SYMBOLS = (
     "_ZN4absl18container_internal11kEmptyGroupE",
     "TfLiteGpuDelegateCreate",
 )
+_ADD_CUSTOM = "_ZN6tflite17MutableOpResolver9AddCustomE"
 
 
 class _Registration(ct.Structure):  # TfLiteRegistration
@@ -43,59 +51,80 @@ def _address(callback: Any) -> Any:
     return ct.cast(callback, _PTR).value
 
 
-@_FN(None, _PTR, ct.c_char_p, _PTR)
+@_function(None, _PTR, ct.c_char_p, _PTR)
 def _report(context: int, text: bytes, first: int) -> None:
     os.write(2, (ct.string_at(first) if text == b"%s" else text) + b"\n")
 
 
-@_FN(ct.c_int, _PTR, _PTR)
+@_function(ct.c_int, _PTR, _PTR)
 def _prepare_kernel(context: int, node: int) -> int:
     return 0 if (_PTR * 5).from_address(node)[4] else 1  # TfLiteNode.user_data
 
 
-def _interpret(model: bytes, delegate: int) -> Any:
-    wrapper = type("Delegate", (), {"_get_native_delegate_pointer": lambda _: delegate})()
-    interpreter = Interpreter(
-        model_content=model,
-        experimental_delegates=[wrapper],
-        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-    )
-    interpreter.allocate_tensors()
-    emit(loaded=True)
-    return interpreter
+@_function(ct.c_int, _PTR, _PTR)
+def _do_nothing(context: int, node: int) -> int:
+    return 0
 
 
 class ClassicDelegate:
-    def __init__(self, mediapipe: Path, *, run: bool, max_partitions: int = 1) -> None:
+    def __init__(
+        self, mediapipe: Path, *, run: bool, max_partitions: int = 1, registered_ops: Sequence[str] = ()
+    ) -> None:
         """`mediapipe` is the folder into which the wheel was installed."""
         library = next(mediapipe.glob("mediapipe/python/_framework_bindings*.so"), None)
         if library is None:
             raise SystemExit(f"{mediapipe} holds no mediapipe wheel")
         self.release = f"mediapipe {next(iter(distributions(name='mediapipe', path=[str(mediapipe)]))).version}"
         self.max_partitions = max_partitions
+        self.registered_ops = registered_ops
         self._run = run
         os.environ.setdefault("EGL_PLATFORM", "surfaceless")
         for preloaded in (library, *Path("/usr/lib").glob("*/dri/swrast_dri.so")):  # once, not in every child
             ct.CDLL(str(preloaded))
         select, build, describe, empty_group, create = find_symbols(library, _SYMBOLS)
-        self._select = _FN(_PTR, _PTR, ct.c_bool, ct.c_int, _PTR, ct.c_int, ct.c_int)(select)
-        self._build = _FN(_PTR, _PTR, _PTR, _PTR, _PTR, _PTR)(build)
-        self._describe = _FN(_PTR, _PTR, _PTR, ct.c_int)(describe)
+        self._select = _function(_PTR, _PTR, ct.c_bool, ct.c_int, _PTR, ct.c_int, ct.c_int)(select)
+        self._build = _function(_PTR, _PTR, _PTR, _PTR, _PTR, _PTR)(build)
+        self._describe = _function(_PTR, _PTR, _PTR, ct.c_int)(describe)
         self._empty_group = empty_group + 16
-        self._create_opengl = _FN(_PTR, _PTR)(create)
+        self._create_opengl = _function(_PTR, _PTR)(create)
+        (add_custom,) = find_symbols(litert_library("libpywrap_litert_common.so"), [_ADD_CUSTOM])
+        self._add_custom = _function(None, _PTR, ct.c_char_p, _PTR, ct.c_int)(add_custom)
         log_verbosely()
 
+    def _interpret(self, model: bytes, delegate: int | None) -> Any:
+        """Without a delegate, the default one for the CPU applies."""
+        names = [name.encode() for name in self.registered_ops]
+        idle_kernel = _Registration((None, None, _address(_do_nothing), _address(_do_nothing)))
+
+        def register(resolver: int) -> None:
+            for name in names:
+                self._add_custom(resolver, name, ct.addressof(idle_kernel), 1)
+
+        wrapper = type("Delegate", (), {"_get_native_delegate_pointer": lambda _: delegate})()
+        kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES if delegate else OpResolverType.AUTO
+        interpreter = InterpreterWithCustomOps(
+            [register],
+            model_content=model,
+            experimental_delegates=[wrapper] if delegate else None,
+            experimental_op_resolver_type=kernels,
+        )
+        interpreter.allocate_tensors()
+        emit(loaded=True)
+        return interpreter
+
     def load_on_gpu(self, model: bytes) -> None:
-        init = _FN(_PTR, _PTR, _PTR, _PTR)(self._init_kernel)
+        init = _function(_PTR, _PTR, _PTR, _PTR)(self._init_kernel)
         kernel = _Registration((_address(init), None, _address(_prepare_kernel)), b"oracle")
 
-        @_FN(ct.c_int, _PTR, _PTR)
+        @_function(ct.c_int, _PTR, _PTR)
         def prepare(context: int, delegate: int) -> int:
-            replace = _FN(ct.c_int, _PTR, _Registration, _PTR, _PTR)((_PTR * 20).from_address(context)[_REPLACE_SLOT])
+            replace = _function(ct.c_int, _PTR, _Registration, _PTR, _PTR)(
+                (_PTR * 20).from_address(context)[_REPLACE_SLOT]
+            )
             return int(replace(context, kernel, self._choose(context), delegate))
 
         delegate = (_PTR * 8)(None, _address(prepare))  # TfLiteDelegate
-        _interpret(model, ct.addressof(delegate))
+        self._interpret(model, ct.addressof(delegate))
 
     def _choose(self, context: int) -> Any:
         slots = (_PTR * 20).from_address(context)
@@ -124,8 +153,7 @@ class ClassicDelegate:
         return 0
 
     def load_on_cpu(self, model: bytes) -> None:
-        Interpreter(model_content=model).allocate_tensors()
-        emit(loaded=True)
+        self._interpret(model, None)
 
     def choices(self, model: bytes, gpu: Attempt, outlines: list[Outline]) -> dict[int, Json]:
         """Subgraphs are first offered in index order; control flow offers them again."""
@@ -151,8 +179,7 @@ class ClassicDelegate:
         return {"opengl": "untested" if "tensor is not found in the graph" in error else error}
 
     def _try_opengl(self, model: bytes) -> None:
-        gpu = _interpret(model, self._create_opengl(None))
-        if self._run:
-            cpu = Interpreter(model_content=model)
-            cpu.allocate_tensors()
+        gpu = self._interpret(model, self._create_opengl(None))
+        if self._run and not self.registered_ops:
+            cpu = self._interpret(model, None)
             emit(difference=worst_difference(run_interpreter(gpu), run_interpreter(cpu)))

@@ -56,7 +56,7 @@ def _record(delegate: LiteRtDelegate | ClassicDelegate, target: str, family: str
         answer = old.answers.get(name) if old.release == delegate.release else None
         if answer is None or answer.digest != digest(model):
             if isinstance(delegate, ClassicDelegate):
-                delegate.max_partitions = probe.max_partitions
+                delegate.max_partitions, delegate.registered_ops = probe.max_partitions, probe.registered_ops
             answer = _answer(model, judge(delegate, model))
             asked += 1
         answers[name] = answer

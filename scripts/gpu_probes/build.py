@@ -56,7 +56,7 @@ class _GraphWriter:
     def _op(self, node: Node) -> None:
         inputs = [self._tensor(value) if value else -1 for value in node.inputs]
         outputs = [self._tensor(value) for value in node.outputs]
-        options = {
+        options: dict[str, Any] = {
             name: _GraphWriter(self._model).write(*value) if isinstance(value, Function) else value
             for name, value in node.options.items()
         }

@@ -60,6 +60,7 @@ class Probe(NamedTuple):
     name: str
     outputs: Sequence[Value]
     max_partitions: int = 1
+    registered_ops: tuple[str, ...] = ()  # with a CPU kernel that does nothing
 
 
 def compact(value: Any) -> str:
@@ -74,6 +75,7 @@ def x(shape: Shape, kind: str = "f32", **details: Any) -> Value:
 def const(shape: Shape, kind: str = "f32", *, signed: bool = False, **details: Any) -> Value:
     """A constant whose values differ from their neighbours, and follow from its shape alone."""
     steps = (np.arange(math.prod(shape)) * 37 + 11 * len(shape)) % 61
+    data: Array
     if kind[0] == "f":
         data = (steps - 30) / 64 if signed else (steps + 16) / 64
     elif kind == "bool":
@@ -83,6 +85,11 @@ def const(shape: Shape, kind: str = "f32", *, signed: bool = False, **details: A
     else:
         data = steps - 30 if signed and kind != "qu8" else steps + 16
     return Value(shape, kind, f"const:{x(shape, kind, **details).label}", data.reshape(shape), details=details)
+
+
+def repeated(shape: Shape) -> Value:
+    """A float constant that is the same all along its first axis."""
+    return Value(shape, "f32", f"repeated:{x(shape).label}", np.broadcast_to(np.asarray(const(shape[1:]).data), shape))
 
 
 def ints(values: Any, kind: str = "i32") -> Value:

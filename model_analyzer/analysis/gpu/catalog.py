@@ -224,7 +224,7 @@ CATALOG = {
     ),
     "startup-slice": Rule(
         NO_START,
-        "The classic delegate accepts any STRIDED_SLICE without masks that change the rank, and then checks the bounds.",
+        "The classic delegate accepts a STRIDED_SLICE first, and checks its bounds only afterwards.",
         "Slice a tensor of 4 dimensions, with bounds inside it and positive steps; or use tf.slice or tf.split.",
     ),
     "startup-broadcast": Rule(

@@ -33,7 +33,7 @@ _ADVICE = {
         "LOG_SOFTMAX": "Return logits or a softmax, and take the logarithm in the app.",
         "CONV_3D CONV_3D_TRANSPOSE": "Fold depth into the batch or the channels, and use 2-D convolutions.",
         "ARG_MAX ARG_MIN TOPK_V2 NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 WHERE UNIQUE": _OUTSIDE,
-        "RFFT2D REAL IMAG COMPLEX_ABS": "Compute the spectrogram in the app, or as a product with a constant DFT matrix.",
+        "RFFT2D REAL IMAG COMPLEX_ABS": "Compute the spectrogram in the app, or multiply by a constant DFT matrix.",
         "EMBEDDING_LOOKUP": "Look embeddings up in the app, or keep the lookup first, where it splits nothing.",
         "RELU_0_TO_1": "Write relu6(6 * x) / 6.",
         "CEIL": "Write -floor(-x).",
@@ -42,7 +42,7 @@ _ADVICE = {
         "DENSIFY": "Convert without Optimize.EXPERIMENTAL_SPARSITY.",
         "VAR_HANDLE READ_VARIABLE ASSIGN_VARIABLE CALL_ONCE": "Pass the state as an input, and return it as an output.",
         "STABLEHLO_COMPOSITE": (
-            "Export the plain ops instead of the composite. Its body may still run on the GPU, but as a graph of its own."
+            "Export the plain ops instead of the composite. Its body may run on the GPU, but as a graph of its own."
         ),
     },
     "dynamic-tensor": {
@@ -64,7 +64,7 @@ _ADVICE = {
     "operand-type": {"GATHER DYNAMIC_UPDATE_SLICE": _INT32, "DEQUANTIZE": "Quantize to int8 or fp16 rather than 16x8."},
     "tensor-type": {"ARG_MAX CAST": _INT32},
     "broadcast": {
-        "BATCH_MATMUL": "Tile the operand with fewer batches (Tensor.repeat, tf.tile), or fold the batch into the rows.",
+        "BATCH_MATMUL": "Tile the operand with fewer batches (Tensor.repeat, tf.tile), or fold them into the rows.",
         "MUL": "Tile one operand to the result's shape first.",
     },
     "startup-constant-shape": {

@@ -19,6 +19,7 @@ STUBBED_BY_LITERT = (
     "custom_call.RmsNorm",
     "custom_call.PixelShuffle",
 )
+_NEWER_THAN_COMPILED_MODEL = ("STABLEHLO_SHIFT_LEFT",)  # The Interpreter API has a kernel.
 _RULE_OF_PROBLEM = {
     "invalid": "invalid-model",
     "run-fails": "invalid-model",
@@ -37,6 +38,9 @@ def file_findings(view: GraphView, target: str) -> Iterator[Finding]:
         yield made._replace(message=made.message[: len(problem.message)].rstrip(".") + ".", found=None, allowed=None)
     if target != "litert":
         return
+    for op in view.ops:
+        if op.type in _NEWER_THAN_COMPILED_MODEL:
+            yield finding("invalid-model", view, op, Found(op.type), "every op must be one that CompiledModel can read")
     for tensor in tensors:
         if tensor.is_variable or tensor.variant_types:
             kind = "variable" if tensor.is_variable else "variant"

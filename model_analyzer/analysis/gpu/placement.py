@@ -94,7 +94,7 @@ def _left_behind(
         found = Found(f"one of {len(group)} op(s){cut}")
         first = finding("stranded-op", view, view.ops[group[0]], found, f"an accepted op must be in {which}")
         for index in group:
-            yield Finding(*first[:3], index, view.ops[index].name, *first[5:])
+            yield first._replace(op=index, op_name=view.ops[index].name)
     for index in view.fp16_dequantize:
         requirement = "for fp16 weights to be widened on the GPU, every other op must be accepted"
         yield finding("fp16-dequantize", view, view.ops[index], Found("refused ops"), requirement)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from scripts.gpu_probes.expression import Probe, Shape, Value, const, feed, half, op, probe, x
+from scripts.gpu_probes.expression import Probe, Shape, Value, const, feed, half, op, probe, repeated, x
 from scripts.gpu_probes.families.samples import ACTIVATIONS, IMAGE, KINDS, QUANTIZED, RANKS_0_TO_5
 
 UNARY = (
@@ -73,7 +73,7 @@ def _binary() -> Iterator[Value]:
     for name, kind in product(("ADD", "MUL"), ("q8", "q16", "i32")):
         yield op(name, feed(IMAGE, kind), feed(IMAGE, kind), fused_activation_function="RELU")
     for name in ("ADD", "SUB"):
-        yield op(name, feed(IMAGE, "q16"), op("QUANTIZE", x(IMAGE), kind="w16"))
+        yield op(name, feed(IMAGE, "q16"), op("QUANTIZE", x(IMAGE), kind="w16"), pot_scale_int16=False)
     yield op("ABS", feed(IMAGE, "q16"), kind="w16")
     for count in (2, 3):
         yield op("ADD_N", *(x(IMAGE) for _ in range(count)))
@@ -91,6 +91,8 @@ def _broadcasts() -> Iterator[Value]:
         yield op("MUL", x(shape), x(partner))
         yield op("MUL", x(shape), const(partner))
         yield op("ADD", x(shape, "i32"), const(partner, "i32"))
+    for shape in ((6,), (3, 6), (3, 5, 6)):
+        yield op("SUB", repeated(shape), x(shape))
     for shape, partner in _PAIRS[::5]:
         yield op("MAXIMUM", x(partner), x(shape))
         yield op("MAXIMUM", x(shape), const(partner))

@@ -12,6 +12,7 @@ from scripts.gpu_probes.families.layers import weights
 from scripts.gpu_probes.families.samples import IMAGE, RANKS_1_TO_5
 
 _SAME = 1  # TfLitePadding
+_SMALL, _LARGE = (1, 2, 3, 4), (1, 4, 6, 4)
 _STUBBED_NORMS = ("custom_call.GroupNorm", "custom_call.LayerNorm", "custom_call.RmsNorm")
 
 
@@ -33,6 +34,11 @@ def composite(name: str, *inputs: Value, **attributes: Any) -> Value:
 def probes() -> Iterator[Probe]:
     for values in (_norms(), _attention(), _custom()):
         yield from map(probe, values)
+    for value in _mediapipe():
+        assert value.node
+        plain = probe(value)
+        yield plain
+        yield plain._replace(name=f"registered {plain.name}", registered_ops=(value.node.type.removeprefix("custom:"),))
 
 
 def _norms() -> Iterator[Value]:
@@ -87,20 +93,23 @@ def _attention() -> Iterator[Value]:
         yield composite(rope, x((1, 2, 5, 8)))
 
 
-def _custom() -> Iterator[Value]:
+def _mediapipe() -> Iterator[Value]:
     pooling = struct.pack("<10i", _SAME, 2, 2, 2, 2, 0, 0, 0, 0, 0)
-    small, large = (1, 2, 3, 4), (1, 4, 6, 4)
     for source in (weights, half, x):
-        operands = (x(small), source((4, 2, 2, 4)), const((4,)))
-        yield op("custom:Convolution2DTransposeBias", *operands, out=large, data=struct.pack("<3i", _SAME, 2, 2))
-    yield multi("custom:MaxPoolingWithArgmax2D", x(large), outs=[(small, "f32")] * 2, data=pooling)[0]
+        operands = (x(_SMALL), source((4, 2, 2, 4)), const((4,)))
+        yield op("custom:Convolution2DTransposeBias", *operands, out=_LARGE, data=struct.pack("<3i", _SAME, 2, 2))
+    yield multi("custom:MaxPoolingWithArgmax2D", x(_LARGE), outs=[(_SMALL, "f32")] * 2, data=pooling)[0]
     for source in (x, const):
-        yield op("custom:MaxUnpooling2D", x(small), source(small), out=large, data=pooling)
-        yield op("custom:Resampler", x(large), source((1, 2, 3, 2)), out=small)
-    yield op("custom:Resampler", x(large[1:]), x((2, 3, 2)), out=small[1:])
+        yield op("custom:MaxUnpooling2D", x(_SMALL), source(_SMALL), out=_LARGE, data=pooling)
+        yield op("custom:Resampler", x(_LARGE), source((1, 2, 3, 2)), out=_SMALL)
+    yield op("custom:Resampler", x(_LARGE[1:]), x((2, 3, 2)), out=_SMALL[1:])
+    yield op("custom:Resampler", x(_LARGE), x((1, 2, 3, 1)), out=_SMALL)
+
+
+def _custom() -> Iterator[Value]:
     attributes = bytes(flexbuffers.Dumps({"epsilon": 1e-5, "num_groups": 2, "block_size": 2}))
     for name, width in product(_STUBBED_NORMS, (4, 3)):
-        yield op(f"custom:{name}", x(large), const((width,)), const((width,)), out=large, data=attributes)
-    yield op("custom:custom_call.PixelShuffle", x(small), out=(1, 4, 6, 1), data=attributes)
+        yield op(f"custom:{name}", x(_LARGE), const((width,)), const((width,)), out=_LARGE, data=attributes)
+    yield op("custom:custom_call.PixelShuffle", x(_SMALL), out=(1, 4, 6, 1), data=attributes)
     yield op("custom:Vendor", x(IMAGE))
     yield op("custom:FlexErf", x(IMAGE))

@@ -27,7 +27,8 @@ def _chain(lengths: Sequence[int]) -> Value:
 
 def _tangle(seed: int) -> list[Value]:
     random = Random(seed).random  # the one method whose stream Python keeps stable
-    values, unread = [x(_ROW)], []
+    values = [x(_ROW)]
+    unread: list[Value] = []
     for _ in range(8 + seed % 20):
         first, second = (values[int(len(values) * random() ** 0.4)] for _ in range(2))
         draw = random()
@@ -41,6 +42,7 @@ def _tangle(seed: int) -> list[Value]:
 
 
 def probes() -> Iterator[Probe]:
+    lengths: tuple[int, ...]
     for lengths in ((2, 1), (1, 2), (2, 2), (0, 2, 0), (1, 3, 3, 2), (0, 0)):
         for most in (1, 2):
             yield probe(_chain(lengths), name=f"chain{list(lengths)} keep {most}", max_partitions=most)

@@ -27,7 +27,7 @@ def weights(shape: Shape, kind: str = "f32", **details: Any) -> Value:
 
 
 def conv(image: Value, kernel: Value, bias: Value | None, stride: int = 1, **options: Any) -> Value:
-    batch, height, width, channels = image.shape
+    batch, height, width, _ = image.shape
     depthwise = "depth_multiplier" in options
     out = (batch, -(-height // stride), -(-width // stride), kernel.shape[3 if depthwise else 0])
     name = "DEPTHWISE_CONV_2D" if depthwise else "CONV_2D"
@@ -106,8 +106,8 @@ def _convolutions() -> Iterator[Value]:
             ("SAME", side * stride - 1, 4 * stride),
             ("VALID", (side - 1) * stride + size, 3 * stride + size),
         ):
-            out = (1, height, width, 4)
-            yield op("TRANSPOSE_CONV", ints(out), *kernel_and_image, out=out, kind="f32", **window(stride, padding))
+            grown = (1, height, width, 4)
+            yield op("TRANSPOSE_CONV", ints(grown), *kernel_and_image, out=grown, kind="f32", **window(stride, padding))
     yield conv(x((3, 4, 5, 6)), weights((8, 3, 3, 6)), const((8,)))
 
 
@@ -123,6 +123,7 @@ def _fully_connected() -> Iterator[Value]:
         yield dense(x(shape), x((8, 6)))
     twice = x((3, 6))
     yield dense(twice, twice)
+    yield dense(x((3, 6)), x((8, 6)), ints([0] * 8, "f32"))
     for (data, matrix, bias), shape in product(
         (*_SCHEMES, ("f32", "b4", "f32"), ("f32", "p2", "f32")), ((1, 32), (1, 5, 32))
     ):

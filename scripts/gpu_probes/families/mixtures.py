@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from scripts.gpu_probes.expression import Probe, Shape, Value, const, half, ints, op, probe, x
 from scripts.gpu_probes.families import layers, movement, reductions
@@ -74,10 +74,10 @@ class _Mixer:
         if len(value.shape) != 4:
             return None
         size, stride, channels = self._pick((1, 3)), self._pick((1, 1, 2)), value.shape[3]
-        fused = {"fused_activation_function": self._pick(("NONE", "RELU6"))}
+        fused: dict[str, Any] = {"fused_activation_function": self._pick(("NONE", "RELU6"))}
         if self._pick((False, False, True)):
-            operands = self._weights_and_bias((1, 3, 3, channels), 3)
-            return layers.conv(value, *operands, stride, depth_multiplier=1, **fused)
+            weights, bias = self._weights_and_bias((1, 3, 3, channels), 3)
+            return layers.conv(value, weights, bias, stride, depth_multiplier=1, **fused)
         return layers.conv(value, *self._weights_and_bias((self._pick((3, 8)), size, size, channels)), stride, **fused)
 
     def _dense(self, value: Value) -> Value:

@@ -1,6 +1,7 @@
 """One use of each remaining builtin op, to see that neither delegate has learnt it."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from scripts.gpu_probes.expression import Probe, Value, const, ints, multi, op, probe, x
 from scripts.gpu_probes.families.layers import pool, weights
@@ -35,7 +36,7 @@ def _plain() -> Iterator[Value]:
     yield op("RANDOM_STANDARD_NORMAL", ints(IMAGE), out=IMAGE, kind="f32", seed=1, seed2=1)
     yield op("MULTINOMIAL", x((1, 6)), ints(2), out=(1, 2), kind="i32", seed=1, seed2=1)
     yield op("BROADCAST_ARGS", ints((1, 6)), ints((5, 1)))
-    strides = {f"stride_{axis}": 1 for axis in "dhw"}
+    strides: dict[str, Any] = {f"stride_{axis}": 1 for axis in "dhw"}
     yield op("CONV_3D", volume, weights((1, 1, 1, 6, 6)), out=volume.shape, **strides)
     yield op(
         "CONV_3D_TRANSPOSE",
@@ -104,5 +105,5 @@ def _stablehlo() -> Iterator[Value]:
     yield from (op(f"STABLEHLO_{name}", x(IMAGE, "i32"), x(IMAGE, "i32")) for name in ("AND", "OR", "SHIFT_LEFT"))
     yield op("STABLEHLO_CLAMP", x(IMAGE), x(IMAGE), x(IMAGE))
     yield op("STABLEHLO_BROADCAST_IN_DIM", x((6,)), ints([3]), out=IMAGE, broadcast_dimensions=(3,))
-    edges = {name: (0, 1) for name in ("edge_padding_low", "edge_padding_high")}
+    edges: dict[str, Any] = {"edge_padding_low": (0, 1), "edge_padding_high": (0, 1)}
     yield op("STABLEHLO_PAD", x((3, 6)), const(()), out=(3, 8), interior_padding=(0, 0), **edges)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import product
+from typing import Any
 
 from scripts.gpu_probes.expression import Probe, Value, const, ints, op, probe, x
 from scripts.gpu_probes.families import layers, movement, reductions
@@ -19,7 +20,7 @@ def _framed(name: str, image: Value, *fill: Value, **options: str) -> Value:
 def _valid_pool(name: str, image: Value) -> Value:
     batch, height, width, channels = image.shape
     out = (batch, max(height - 2, 1), max(width - 2, 1), channels)
-    size = {"filter_height": min(height, 3), "filter_width": min(width, 3)}
+    size: dict[str, Any] = {"filter_height": min(height, 3), "filter_width": min(width, 3)}
     return op(name, image, out=out, **window(1, "VALID"), **size)
 
 

@@ -1,7 +1,7 @@
 """Requirements on ops with weights, and on quantization."""
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, show
 from model_analyzer.graph import Operator
 
 
@@ -77,3 +77,9 @@ def weights_not_alone(op: Operator, view: GraphView) -> Found | None:
     if op.input().is_constant and [t.index for t in op.present_inputs if not t.is_constant] == [op.input(1).index]:
         return Found("constant data", op.input())
     return None
+
+
+@constraint("operand-shape", "the warp must hold at least 2 coordinates for each pixel")
+def warp_coordinates(op: Operator, view: GraphView) -> Found | None:
+    warp = op.input(1)
+    return Found(show(warp.shape), warp) if warp.shape[-1:] < (2,) else None

@@ -35,7 +35,10 @@ def constant_lines_up(op: Operator, view: GraphView) -> Found | None:
     pair = _constant_and_other(op)
     if not pair or holds_integers(pair[0]) or _lines_up(_padded(pair[0].shape, 4), pair[0], op.output()):
         return None
-    return _against("constant", pair[0], op.output())
+    constant = pair[0]
+    if view.repeats_every(constant, constant.stored_bytes // constant.shape[0]):  # Only its first slice is read.
+        return None
+    return _against("constant", constant, op.output())
 
 
 @constraint(

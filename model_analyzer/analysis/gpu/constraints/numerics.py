@@ -32,12 +32,13 @@ def no_merged_rows(op: Operator, view: GraphView, *, many: bool) -> Found | None
     return Found(f"{show(rows.shape)} turned into {show(result.shape)}", rows)
 
 
-@constraint("wrong-weights", "with runtime weights, there must be no constant bias")
+@constraint("wrong-weights", "with runtime weights, a constant bias must be 0")
 def no_bias_on_runtime_weights(op: Operator, view: GraphView) -> Found | None:
     bias = op.optional_input(2)
-    return (
-        Found("a bias, which is dropped", bias) if bias and bias.is_constant and not op.input(1).is_constant else None
-    )
+    if bias is None or not bias.is_constant or op.input(1).is_constant:
+        return None
+    all_zero = bias.data and bias.data[0] == 0 and view.repeats_every(bias, 1)
+    return None if all_zero else Found("a bias, which is dropped", bias)
 
 
 @constraint("wrong-weights", "with quantized 1x1 weights, there must be neither a stride nor groups")

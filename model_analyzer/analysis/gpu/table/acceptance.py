@@ -39,7 +39,7 @@ from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
 _ONE_RUNTIME_INPUT = runtime_inputs(count=(1,))
 _SOME_RUNTIME_INPUT = runtime_inputs(count=(1, 2))
 _INT32 = ("INT32",)
-_CONSTANT_AXES = (constant(at=1, role="axes"), _ONE_RUNTIME_INPUT, dtype(at=1, role="axes", dtypes=_INT32))
+_CONSTANT_AXES = (constant(at=1, role="axes"), _ONE_RUNTIME_INPUT)
 _UNMEASURED_COMPOSITES = (
     "block_ffw block_ffw_pack_parts block_ffw_silu block_ffw_unpack_part blocked_ffw cache_update"
     " fused_sdpa_cache_update gated_delta_block qkv_norm_rope qsa_indexer_update runtime_bmm sdpa_transposed"
@@ -84,7 +84,6 @@ ROWS = (
     row(
         "FULLY_CONNECTED",
         BOTH,
-        option(name="weights_format", values=("DEFAULT",)),
         runtime_inputs(count=(0, 1, 2)),
         runtime(at=0, role="input"),
     ),
@@ -101,6 +100,7 @@ ROWS = (
     row(REDUCERS, BOTH, *_CONSTANT_AXES),
     row("REDUCE_ALL REDUCE_ANY REVERSE_V2 ARG_MAX", LITERT, *_CONSTANT_AXES),
     row("CUMSUM", BOTH, dtype(at=0, role="input", dtypes=("FLOAT32", "FLOAT16")), constant(at=1, role="axis")),
+    row("ARG_MAX", LITERT, dtype(at=1, role="axis", dtypes=_INT32)),
     row("TOPK_V2", LITERT, _ONE_RUNTIME_INPUT),
     # Moving data
     row("CONCATENATION PACK SPLIT SPLIT_V UNPACK", BOTH),
@@ -153,7 +153,7 @@ ROWS = (
     row("custom:Convolution2DTransposeBias", LITERT, constant(at=1, role="weights")),
     row("custom:MaxPoolingWithArgmax2D", BOTH),
     row("custom:MaxUnpooling2D custom:Resampler", BOTH, runtime_inputs(count=(2,))),
-    row("custom:Resampler", LITERT, rank(at=0, role="input", ranks=(4,))),
+    row("custom:Resampler", LITERT, rank(at=0, role="input", ranks=(4,)), layers.warp_coordinates()),
     row(
         "custom:custom_call.GroupNorm custom:custom_call.LayerNorm custom:custom_call.RmsNorm",
         LITERT,

@@ -57,7 +57,7 @@ ROWS = (
     row("TRANSPOSE", LITERT, building.positive_permutation()),
     row("PADV2", LITERT, building.float_fill()),
     row("DYNAMIC_UPDATE_SLICE", LITERT, _runtime(0), _runtime(1, "update")),
-    row("ONE_HOT", LITERT, _operand(constant(at=2, role="on value"))),
+    row("ONE_HOT", LITERT, _operand(constant(at=2, role="on value")), _operand(constant(at=3, role="off value"))),
     row(
         "EMBEDDING_LOOKUP",
         LITERT,
@@ -106,5 +106,6 @@ ROWS = (
     row("STRIDED_SLICE", CLASSIC, indexing.classic_bounds()),
     row("TRANSPOSE", CLASSIC, _operand(rank(at=0, role="input", ranks=(2, 3, 4)))),
     row("ADD", CLASSIC, _operand(ACTIVATION)),
+    row("custom:Convolution2DTransposeBias", CLASSIC, _operand(constant(at=1, role="weights"))),
     row("LSTM", CLASSIC, building.batch_of_one()),
 )

@@ -1,4 +1,4 @@
-"""The newest version of each op that a delegate accepts. Other ops have no cap."""
+"""The newest version of each op that a delegate accepts. Other ops have no cap below that of their CPU kernel."""
 
 from model_analyzer.analysis.gpu.constraint import row
 from model_analyzer.analysis.gpu.constraints.operands import version
@@ -26,6 +26,4 @@ ROWS = (
     row("MAXIMUM MINIMUM QUANTIZE SOFTMAX", LITERT, version(most=4)),
     row("ABS PAD PADV2 MIRROR_PAD", LITERT, version(most=5)),
     row("ADD CONCATENATION DEQUANTIZE", LITERT, version(most=6)),
-    row("MUL SLICE", LITERT, version(most=8)),
-    row("TRANSPOSE", LITERT, version(most=9)),
 )

@@ -1,0 +1,60 @@
+"""The rule table, the catalog and what is generated from them."""
+
+import re
+
+import pytest
+
+from model_analyzer._schema.tflite import ENUMS
+from model_analyzer.analysis.gpu import TARGETS, changes_placement, rule_docs
+from model_analyzer.analysis.gpu.catalog import CATALOG
+from model_analyzer.analysis.gpu.fixes import FIXES_BY_OP
+from model_analyzer.analysis.gpu.table import ROWS, rules_for
+from scripts import gen_gpu_docs
+from scripts.support.generated import stale_files
+
+BUILTINS = set(ENUMS["BuiltinOperator"].values())
+
+
+def test_rows_name_ops_that_a_target_of_theirs_implements():
+    for row in ROWS:
+        implemented = {op for target in row.targets for op in rules_for(target)}
+        assert set(row.ops.split()) - {"*"} <= implemented
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_implemented_ops_exist_and_have_one_type_rule(target):
+    for op, rules in rules_for(target).items():
+        assert op in BUILTINS or op.startswith(("custom:", "composite:"))
+        assert sum("outputs" in constraint.limits for constraint in rules.to_accept) == 1, op
+
+
+def test_type_names_exist():
+    limits = (constraint.limits for row in ROWS for constraint in row.constraints)
+    names = {name for limit in limits for key in ("inputs", "outputs", "dtypes") for name in limit.get(key, ())}
+    assert names <= set(ENUMS["TensorType"].values())
+
+
+def test_advice_belongs_to_real_rules_and_ops():
+    assert {rule for rule, _ in FIXES_BY_OP} <= CATALOG.keys()
+    assert {op for _, op in FIXES_BY_OP} <= BUILTINS
+
+
+def test_rule_docs():
+    docs = rule_docs()
+    assert all(re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", rule) for rule in docs)
+    assert "classic: FULLY_CONNECTED: the op version must be at most 9" in docs["op-version"].applies_to
+    assert [docs[rule].severity for rule in ("dynamic-tensor", "wrong-axis", "opengl-op", "fp16-dequantize")] == [
+        "error",
+        "error",
+        "warning",
+        "note",
+    ]
+
+
+def test_only_fallbacks_change_placement():
+    assert all(map(changes_placement, ("unsupported-op", "op-version", "stranded-op", "fp16-dequantize")))
+    assert not any(map(changes_placement, ("opengl-op", "wrong-axis", "dynamic-tensor", "no-such-rule")))
+
+
+def test_the_generated_pages_are_current():
+    assert stale_files(gen_gpu_docs.generate()) == []
