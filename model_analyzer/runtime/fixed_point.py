@@ -41,6 +41,11 @@ class FixedPoint(NamedTuple):
         high = ((values.astype(xp.int64) << left).astype(xp.int32).astype(xp.int64) * self.multiplier + (1 << 30)) >> 31
         return shift_right_rounded(high, left - self.shift)
 
+    def apply_wide(self, xp: Namespace, values: Array) -> Array:
+        """For int64 values: cuts the multiplier to 16 bits and rounds once, with ties up."""
+        short = (self.multiplier + (1 << 15)) >> 16
+        return (values.astype(xp.int64) * (short - (short >> 15)) + (1 << (14 - self.shift))) >> (15 - self.shift)
+
 
 def shift_right_rounded(values: Array, bits: Array) -> Array:
     """values / 2**bits with ties away from zero, for int64 values."""
