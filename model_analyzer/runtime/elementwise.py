@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import integer_range
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
@@ -71,3 +72,9 @@ def on_step_pairs(op: Operator, ctx: Context, function: Callable[[Namespace, Arr
         return function(xp, a.astype(xp.int64) - first_zero, b.astype(xp.int64) - second_zero)
 
     return lambda a, b: in_pieces(xp, compute, output.dtype, a, b)
+
+
+def refuse_any(ctx: Context, found: Array, fault: str) -> None:
+    """In a run step: fails as LiteRT does on a value outside an op's domain."""
+    if ctx.read(found.any()):
+        raise MalformedOp(fault)

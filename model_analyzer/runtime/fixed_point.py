@@ -10,7 +10,12 @@ from model_analyzer.graph import Tensor
 from model_analyzer.graph.dtypes import integer_range
 from model_analyzer.runtime.arrays import Array, Namespace
 
-_ACTIVATION_BOUNDS = {"RELU": (0.0, math.inf), "RELU6": (0.0, 6.0), "RELU_N1_TO_1": (-1.0, 1.0)}
+_ACTIVATION_BOUNDS = {
+    "RELU": (0.0, math.inf),
+    "RELU6": (0.0, 6.0),
+    "RELU_N1_TO_1": (-1.0, 1.0),
+    "RELU_0_TO_1": (0.0, 1.0),
+}
 
 
 def round_away(value: float) -> int:
@@ -78,3 +83,19 @@ def activation_range(activation: str, output: Tensor) -> tuple[int, int]:
         max(least, stored(low)) if math.isfinite(low) else least,
         min(greatest, stored(high)) if math.isfinite(high) else greatest,
     )
+
+
+def scale32(tensor: Tensor) -> np.float32:
+    """For the kernels that combine scales in float32."""
+    return np.float32(affine(tensor)[0])
+
+
+def power_of_two(tensor: Tensor) -> int | None:
+    """The exponent of a scale that is near enough to a power of two for LiteRT."""
+    exponent = math.log2(affine(tensor)[0])
+    return round(exponent) if abs(exponent - round(exponent)) < 1e-3 else None
+
+
+def rescaling(source: Tensor, output: Tensor, factor: float = 1.0) -> FixedPoint:
+    """From steps of `source`, times `factor`, to steps of `output`. The ratio is taken in float32."""
+    return FixedPoint.from_real(float(scale32(source) * np.float32(factor) / scale32(output)))
