@@ -36,6 +36,7 @@ Array = np.ndarray[Any, Any]
 
 AMPLE_MICRO_ARENA = 1 << 28  # Pages that are never touched cost nothing.
 _SECONDS = 60
+_M_PERTURB = -6
 _ARENA, _PERSISTENT, _DYNAMIC = 2, 3, 4  # values of TfLiteAllocationType
 _INTERPRETER_WORDS = 48  # how far into the interpreter its list of subgraphs may lie
 
@@ -198,7 +199,9 @@ def micro_outputs(content: bytes, inputs: Sequence[Array], count: int) -> list[A
     """Some kernels only log that they lack a type, so a log counts as a refusal."""
 
     def run() -> list[Array]:
-        interpreter = micro.Interpreter.from_bytes(content, arena_size=1 << 20)
+        # On types that they lack, kernels read memory that nothing wrote. A fixed fill makes that repeatable.
+        ctypes.CDLL(None).mallopt(_M_PERTURB, 0x5A)
+        interpreter = micro.Interpreter.from_bytes(content, arena_size=1 << 18)
         for position, value in enumerate(inputs):
             interpreter.set_input(value, position)
         interpreter.invoke()

@@ -179,7 +179,7 @@ TYPES = {
     "RESIZE_NEAREST_NEIGHBOR": ("i0=o0", "*", "FLOAT32 QINT8 QINT16 INT8 INT16", ""),
     "REVERSE_V2": ("i0=o0", "*", "FLOAT32 BOOL QINT8 QUINT8 QINT16 INT8 UINT8 INT16 INT32 INT64", ""),
     "ROUND": ("i0=o0", "*", "FLOAT32", ""),
-    "RSQRT": ("i0=o0", "*", "FLOAT32 QINT8 QINT16", ""),
+    "RSQRT": ("i0=o0", "*", "FLOAT32 QINT8 QINT16", "INT16"),
     "SELECT_V2": ("i1=i2=o0", "*", "FLOAT32 QINT8 QINT16 INT8 INT16", ""),
     "SHAPE": ("o0", "INT16/INT32/INT64", "INT32", ""),
     "SIN": ("i0=o0", "*", "FLOAT32", ""),
