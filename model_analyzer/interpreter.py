@@ -1,17 +1,13 @@
 """The public Interpreter."""
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from typing import Any, Self
 
-import numpy as np
-
 from model_analyzer import limits
-from model_analyzer.errors import MalformedOp, RunError, UsageError
+from model_analyzer.errors import UsageError
 from model_analyzer.reader import Source, load
-from model_analyzer.runtime.arrays import Array
-from model_analyzer.runtime.backend import HOST, select_backend
-from model_analyzer.runtime.ports import checked_inputs, find_ports
-from model_analyzer.runtime.program import Executed
+from model_analyzer.runtime.backend import select_backend
+from model_analyzer.runtime.runner import Runner
 from model_analyzer.runtime.session import Limits, Session
 from model_analyzer.runtime.user_ops import UserOp, user_kernel
 
@@ -53,14 +49,7 @@ class Interpreter:
         objects. With `quantize`, float values are accepted for quantized inputs. Outputs are NumPy arrays, unless
         `keep_on_device` leaves them where they were computed.
         """
-        running = self._execute(inputs, signature, quantize=quantize, keep_on_device=keep_on_device, watched=False)
-        try:
-            with self._open_session().backend.active(), np.errstate(all="ignore"):
-                while True:
-                    next(running)
-        except StopIteration as finished:
-            outputs: dict[str, Any] = finished.value
-            return outputs
+        return Runner(self._open_session(), signature).run(inputs, quantize=quantize, keep_on_device=keep_on_device)
 
     def reset(self) -> None:
         """Forget all state: recurrent ops' memory, variables, hash tables and random generators."""
@@ -84,22 +73,3 @@ class Interpreter:
         if self._session is None:
             raise UsageError("this interpreter is closed")
         return self._session
-
-    def _execute(
-        self, inputs: Any, signature: str | None, *, quantize: bool, keep_on_device: bool, watched: bool
-    ) -> Generator[Executed, None, dict[str, Array]]:
-        session = self._open_session()
-        ports = find_ports(session.model, signature)
-        arrays = checked_inputs(ports, inputs, session.backend, quantize=quantize)
-        session.watched = watched
-        session.copies.clear()
-        try:
-            results = yield from session.program(ports.subgraph).run(arrays)
-        except MalformedOp as error:
-            raise RunError(f"Subgraph#{ports.subgraph}: {error}") from None
-        outputs = {}
-        for (name, tensor), array in zip(ports.outputs.items(), results, strict=True):
-            moved = array if keep_on_device else session.move(array, HOST, (ports.subgraph, tensor.index))
-            # A result can be a view of an input, a weight or the state.
-            outputs[name] = array.copy() if moved is array else moved
-        return outputs

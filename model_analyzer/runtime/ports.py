@@ -139,19 +139,26 @@ def _checked(name: str, tensor: Tensor, array: Array, backend: Backend, quantize
     allowed = allowed_shape(tensor)
     if len(allowed) != array.ndim or any(want not in (-1, got) for want, got in zip(allowed, array.shape, strict=True)):
         raise UsageError(f"input {name!r} has shape {list(array.shape)}, not {list(allowed)}.")
-    can_quantize = array.dtype.kind == "f" and tensor.dtype in INTEGERS and bool(tensor.scale)
+    can_quantize = array.dtype.kind == "f" and is_quantized(tensor)
     if quantize and can_quantize:
-        return _quantized(name, tensor, array if isinstance(array, np.ndarray) else backend.download(array))
+        real = array if isinstance(array, np.ndarray) else backend.download(array)
+        if np.isnan(real).any():
+            raise UsageError(f"input {name!r} holds NaN, which has no quantized value.")
+        return quantized(tensor, real)
     if array.dtype != ARRAY_TYPES.get(tensor.dtype):
         hint = " To have it quantized, pass quantize=True (--quantize)." * can_quantize
         raise UsageError(f"input {name!r} is {array.dtype}, not {tensor.dtype.lower()}.{hint}")
     return array
 
 
-def _quantized(name: str, tensor: Tensor, real: Array) -> Array:
+def quantized(tensor: Tensor, real: Array) -> Array:
     """As the QUANTIZE op does: in float32, with ties away from zero."""
-    if np.isnan(real).any():
-        raise UsageError(f"input {name!r} holds NaN, which has no quantized value.")
-    steps = (real.astype(np.float32) / np.float32(tensor.scale)).astype(np.float64)
-    rounded = np.trunc(steps + np.copysign(0.5, steps)) + tensor.zero_point
-    return rounded.clip(*integer_range(tensor.dtype)).astype(ARRAY_TYPES[tensor.dtype])
+    scale, zero_point = tensor.scale or 1, tensor.zero_point or 0
+    with np.errstate(all="ignore"):
+        steps = (real.astype(np.float32) / np.float32(scale)).astype(np.float64)
+        rounded = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
+        return np.asarray(rounded.clip(*integer_range(tensor.dtype)).astype(ARRAY_TYPES[tensor.dtype]))
+
+
+def is_quantized(tensor: Tensor) -> bool:
+    return tensor.dtype in INTEGERS and bool(tensor.scale)

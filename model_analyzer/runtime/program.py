@@ -26,6 +26,8 @@ class Executed(NamedTuple):
     device: str
     folded: bool  # computed once, from constants alone
     fetch: Callable[[int], Array]  # any live tensor, wherever it is; a variable as it was before the op
+    replace: Callable[[int, Array], None]  # changes what later ops read, for emulations
+    dead: Sequence[int]  # tensors that are freed next
 
 
 class Program:
@@ -74,7 +76,9 @@ class Program:
                         raise self._fault(step.op, error) from error
                     live.update((tensor.index, array) for tensor, array in written if not tensor.is_variable)
                     if session.watched:
-                        yield Executed(self.graph.index, step.op, step.backend.name, False, fetch)
+                        yield Executed(
+                            self.graph.index, step.op, step.backend.name, False, fetch, live.__setitem__, dead
+                        )
                     for tensor, array in written:
                         moved.pop(tensor.index, None)
                         if tensor.is_variable:
@@ -82,7 +86,7 @@ class Program:
                             live.pop(tensor.index, None)
                     result, written, array = None, [], None
                 elif session.watched:
-                    yield Executed(self.graph.index, step, session.host.name, True, fetch)
+                    yield Executed(self.graph.index, step, session.host.name, True, fetch, live.__setitem__, dead)
                 self.constants.release()
                 for index in dead:
                     live.pop(index, None)
@@ -117,7 +121,7 @@ class Program:
 
 def _dead_after(graph: Subgraph) -> list[list[int]]:
     """For each op, the tensors that nothing needs once it has run."""
-    last_use = {tensor.index: op.index for op in graph.operators for tensor in op.inputs + op.outputs if tensor}
+    last_use = {t.index: position for position, op in enumerate(graph.operators) for t in op.inputs + op.outputs if t}
     for tensor in graph.outputs:
         last_use.pop(tensor.index, None)
     dead: list[list[int]] = [[] for _ in graph.operators]

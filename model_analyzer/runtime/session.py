@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Generator, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -30,22 +30,40 @@ class Copy(NamedTuple):
 
 
 class Session:
-    def __init__(self, model: Model, backend: Backend, custom: Mapping[str, Kernel], bounds: Limits) -> None:
+    def __init__(
+        self,
+        model: Model,
+        backend: Backend = HOST,
+        custom: Mapping[str, Kernel] | None = None,
+        bounds: Limits | None = None,
+    ) -> None:
         register_all()
-        self.model, self.backend, self.host, self.limits = model, backend, HOST, bounds
+        self.model, self.backend, self.host, self.limits = model, backend, HOST, bounds or Limits()
         self.variables: dict[tuple[int, int], Array] = {}  # by subgraph and tensor
         self.state: dict[Hashable, Any] = {}
         self.watched = False
         self.copies: list[Copy] = []  # of activations, in the latest run
-        self._custom = custom
+        self._custom = custom or {}
         self._programs: dict[int, Program] = {}
         self._running: set[int] = set()
+        self._latest_run: Generator[Any, None, Any] | None = None
         self._refuse_unsupported()
 
     def program(self, subgraph: int) -> Program:
         if subgraph not in self._programs:
             self._programs[subgraph] = Program(self, self.model.subgraphs[subgraph])
         return self._programs[subgraph]
+
+    def sibling(self, model: Model | None = None) -> "Session":
+        """Another session on the host with the same kernels and limits, and a state of its own."""
+        return Session(model or self.model, HOST, self._custom, self.limits)
+
+    def begin(self, run: Generator[Any, None, Any]) -> None:
+        """Ends a watched run that was left part-way."""
+        if self._latest_run is not None:
+            self._latest_run.close()
+        self._latest_run = run
+        self.copies.clear()
 
     def reset(self) -> None:
         self.variables.clear()
@@ -55,6 +73,7 @@ class Session:
         """Drops every view of the model's file. Programs and steps refer to each other, so collect them now."""
         self.reset()
         self._programs.clear()
+        self._latest_run = None
         gc.collect()
 
     def kernel(self, op: Operator) -> Kernel:

@@ -192,8 +192,8 @@ class TestDevices:
     def test_weights_go_up_once_and_activations_stay(self, double, monkeypatch):
         interpreter, moves = Interpreter(CLASSIFIER, "gpu"), []
         interpreter.run([IMAGE])
-        for name in ("asarray", "asnumpy"):
-            monkeypatch.setattr(double, name, lambda a, move=getattr(double, name): moves.append(a.shape) or move(a))
+        for name, move in (("asarray", double.asarray), ("asnumpy", double.asnumpy)):
+            monkeypatch.setattr(double, name, lambda array, move=move: moves.append(array.shape) or move(array))
         interpreter.run([IMAGE])
         assert moves == [IMAGE.shape, (1, 10)]
 
