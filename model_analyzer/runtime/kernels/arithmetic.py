@@ -36,8 +36,8 @@ def _with_activation(op: Operator, ctx: Context, compute: Run) -> Run:
         least = -greatest
     elif math.isinf(low):
         return compute
-    elif dtype == "COMPLEX64":
-        raise MalformedOp("complex numbers take no activation")
+    elif dtype == "COMPLEX64" or (dtype == "UINT32" and low < 0):
+        raise MalformedOp(f"{dtype} cannot take this activation")
     else:
         least, greatest = integer_range(dtype)
     low, high = (ARRAY_TYPES[dtype].type(bound) for bound in (max(low, least), min(high, greatest)))
@@ -175,5 +175,11 @@ def prepare_right_shift(op: Operator, ctx: Context) -> Run:
 
 @kernel("STABLEHLO_SHIFT_LEFT", "INT8 INT16 INT32")
 def prepare_shift_left(op: Operator, ctx: Context) -> Run:
-    """As on x86-64, only the low five bits of the count matter."""
-    return lambda a, b: (a.astype(ctx.xp.int32) << (b.reshape(a.shape) & 31)).astype(a.dtype)
+    """A count out of range gives zero. LiteRT leaves that undefined."""
+    last = BITS[op.input().dtype] - 1
+
+    def run(a: Array, b: Array) -> Array:
+        count = b.reshape(a.shape)
+        return (a << (count & last)) * ((count >= 0) & (count <= last))
+
+    return run

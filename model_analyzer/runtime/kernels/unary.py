@@ -21,18 +21,13 @@ _RSQRT_FRACTION_BITS = 20
 @kernel("FLOOR ROUND", "FLOAT16 BFLOAT16 FLOAT32")
 @kernel("NEG", "FLOAT16 BFLOAT16 FLOAT32 INT8 INT16 INT32 INT64")
 @kernel("ABS", "FLOAT32 INT32")
+@kernel("SIGN", "FLOAT32 FLOAT64 INT32")
 @kernel("COMPLEX_ABS IMAG REAL", "COMPLEX64 COMPLEX128")
 @kernel("LOGICAL_NOT", "BOOL")
 def prepare_exact(op: Operator, ctx: Context) -> Run:
     """NEG ignores quantization."""
     function: Run = getattr(ctx.xp, _NUMPY_NAMES.get(op.type, op.type.lower()))
     return function
-
-
-@kernel("SIGN", "FLOAT32 FLOAT64 INT32")
-def prepare_sign(op: Operator, ctx: Context) -> Run:
-    """NaN gives zero."""
-    return lambda x: (x > 0).astype(x.dtype) - (x < 0)
 
 
 @kernel("COS SIN", "FLOAT16 FLOAT32")
