@@ -1,7 +1,6 @@
 """Pooling. Padding takes no part in a window, so no padded copy is made."""
 
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,45 +8,26 @@ from model_analyzer.graph import Operator
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, activation_range
 from model_analyzer.runtime.kernel import Context, Run, kernel
+from model_analyzer.runtime.sliding import Axis
 from model_analyzer.runtime.summing import sum_in_order
 from model_analyzer.shapes.rule import replaced, require
-from model_analyzer.shapes.windows import output_size, padding_amounts
 
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-class Tap(NamedTuple):
-    """One position within the window."""
-
-    offset: int
-    outputs: slice  # the windows in which it falls inside the input
-    inputs: slice  # where it falls
-
-
-class Windows:
-    """The windows along one axis."""
-
-    def __init__(self, padding: str, size: int, length: int, stride: int) -> None:
-        require(length > 0, "its filter size must be positive")
-        self.count = output_size(padding, size, length, stride)
-        before = padding_amounts(padding, size, length, stride)[0]
-        starts = range(-before, self.count * stride - before, stride)
-        self.spans = [slice(max(start, 0), min(start + length, size)) for start in starts]
-        self.taps = []
-        for offset in range(max(before - (self.count - 1) * stride, 0), min(before + size, length)):
-            shift = offset - before
-            first, last = max(-(shift // stride), 0), min((size - 1 - shift) // stride, self.count - 1)
-            if first <= last:
-                inputs = slice(first * stride + shift, last * stride + shift + 1, stride)
-                self.taps.append(Tap(offset, slice(first, last + 1), inputs))
-
-
-def _windows(op: Operator) -> tuple[Windows, Windows]:
+def _windows(op: Operator) -> tuple[Axis, Axis]:
     (_, height, width, _), options = op.input().shape, op.options
+    require(min(options.filter_height, options.filter_width) > 0, "its filter size must be positive")
     return (
-        Windows(options.padding, height, options.filter_height, options.stride_h),
-        Windows(options.padding, width, options.filter_width, options.stride_w),
+        Axis.of(options.padding, height, options.filter_height, options.stride_h),
+        Axis.of(options.padding, width, options.filter_width, options.stride_w),
     )
+
+
+def _spans(axis: Axis) -> list[slice]:
+    """The elements under each window."""
+    starts = range(-axis.before, axis.steps * axis.stride - axis.before, axis.stride)
+    return [slice(max(start, 0), min(start + axis.kernel, axis.size)) for start in starts]
 
 
 def _bounds(op: Operator) -> tuple[float, float]:
@@ -65,33 +45,33 @@ def max_pool(op: Operator, ctx: Context) -> Run:
 
     def run(x: Array) -> Array:
         for axis, along in enumerate(windows, 1):
-            best, leading = xp.full(replaced(x.shape, axis, along.count), low, x.dtype), (slice(None),) * axis
-            for tap in along.taps:
-                part = best[(*leading, tap.outputs)]
-                larger(part, x[(*leading, tap.inputs)], out=part)
+            best, leading = xp.full(replaced(x.shape, axis, along.steps), low, x.dtype), (slice(None),) * axis
+            for _, steps, elements in along.taps():
+                part = best[(*leading, steps)]
+                larger(part, x[(*leading, elements)], out=part)
             x = best
         return xp.clip(x, low, high, out=x)
 
     return run
 
 
-def _window_sums(xp: Namespace, x: Array, rows: Windows, columns: Windows, dtype: type) -> Array:
+def _window_sums(xp: Namespace, x: Array, rows: Axis, columns: Axis, dtype: type) -> Array:
     """Loops over the windows or over the taps, whichever are fewer. Both add in LiteRT's order."""
     batch, _, _, channels = x.shape
-    sums = xp.zeros((batch, rows.count, columns.count, channels), dtype)
-    if rows.count * columns.count < len(rows.taps) * len(columns.taps):
-        for (i, row), (j, column) in product(enumerate(rows.spans), enumerate(columns.spans)):
+    sums = xp.zeros((batch, rows.steps, columns.steps, channels), dtype)
+    if rows.steps * columns.steps < rows.kernel * columns.kernel:
+        for (i, row), (j, column) in product(enumerate(_spans(rows)), enumerate(_spans(columns))):
             window = x[:, row, column]
             sums[:, i, j] = sum_in_order(xp, window.reshape(batch, window.shape[1] * window.shape[2], channels), dtype)
     else:
-        for down, across in product(rows.taps, columns.taps):
-            part = sums[:, down.outputs, across.outputs]
-            part += x[:, down.inputs, across.inputs]
+        for (_, down, row), (_, across, column) in product(rows.taps(), columns.taps()):
+            part = sums[:, down, across]
+            part += x[:, row, column]
     return sums
 
 
-def _window_sizes(rows: Windows, columns: Windows, dtype: type) -> Array:
-    heights, widths = ([span.stop - span.start for span in along.spans] for along in (rows, columns))
+def _window_sizes(rows: Axis, columns: Axis, dtype: type) -> Array:
+    heights, widths = ([span.stop - span.start for span in _spans(along)] for along in (rows, columns))
     return np.outer(heights, widths).astype(dtype)[:, :, None]
 
 

@@ -11,7 +11,7 @@ from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
 from model_analyzer.runtime.fixed_point import FixedPoint, affine
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.summing import sum_in_order
-from model_analyzer.shapes.rule import axis_in
+from model_analyzer.shapes.rule import axis_in, require
 
 
 class _Reduction:
@@ -104,12 +104,12 @@ def integer_extreme(op: Operator, ctx: Context) -> Run:
     return reduction.by(lambda x: x.max(axis=1) if is_max else x.min(axis=1))
 
 
-@kernel("REDUCE_ANY REDUCE_MAX", "BOOL")
+@kernel("REDUCE_ANY REDUCE_MAX SUM", "BOOL")
 def any_true(op: Operator, ctx: Context) -> Run:
     return _Reduction(op, ctx).by(lambda x: x.any(axis=1))
 
 
-@kernel("REDUCE_ALL REDUCE_MIN", "BOOL")
+@kernel("REDUCE_ALL REDUCE_MIN REDUCE_PROD", "BOOL")
 def all_true(op: Operator, ctx: Context) -> Run:
     return _Reduction(op, ctx).by(lambda x: x.all(axis=1))
 
@@ -117,6 +117,29 @@ def all_true(op: Operator, ctx: Context) -> Run:
 @kernel("REDUCE_PROD", "FLOAT32 INT32 INT64")
 def plain_product(op: Operator, ctx: Context) -> Run:
     return _Reduction(op, ctx).by(lambda x: x.prod(axis=1, dtype=x.dtype))
+
+
+@kernel("REDUCE_PROD", "INT8 UINT8 INT16")
+def quantized_product(op: Operator, ctx: Context) -> Run:
+    """Each factor brings its share of the output scale, so that the running product stays in range."""
+    if not op.input().quantization:
+        return plain_product(op, ctx)
+    require(op.input().dtype != "UINT8", "it cannot take quantized UINT8")
+    xp, reduction = ctx.xp, _Reduction(op, ctx)
+    require(reduction.count, "it has no values to multiply")
+    (scale, zero_point), (output_scale, output_zero_point) = affine(op.input()), affine(op.output())
+    rescale = FixedPoint.from_real(scale / output_scale ** (1 / reduction.count))
+    require(rescale.shift < 15, "its output scale is too small")
+    low, high = integer_range(op.output().dtype)
+
+    def combine(x: Array) -> Array:
+        product = x[:, 0].astype(np.int32) - zero_point
+        for position in range(1, reduction.count):
+            factor = x[:, position].astype(np.int64) - zero_point
+            product = rescale.apply_wide(xp, product * factor).astype(np.int32)
+        return xp.clip(rescale.apply_wide(xp, product).astype(np.int32) + output_zero_point, low, high).astype(x.dtype)
+
+    return reduction.by(combine)
 
 
 @kernel("CUMSUM", "FLOAT32 INT32 INT64")

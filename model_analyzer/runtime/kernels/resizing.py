@@ -9,6 +9,7 @@ from model_analyzer.graph import Operator
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.fixed_point import shift_right_rounded
 from model_analyzer.runtime.kernel import Context, Run, kernel
+from model_analyzer.runtime.widths import types_of_width
 from model_analyzer.shapes.rule import require
 
 _FRACTION_BITS = 10  # of a position, in the kernel for signed integers
@@ -36,7 +37,7 @@ def _float_positions(op: Operator, axis: int) -> Array:
     return centres * (np.float32(source) / np.float32(target))
 
 
-@kernel("RESIZE_NEAREST_NEIGHBOR", "FLOAT32 INT8 UINT8 INT16")
+@kernel("RESIZE_NEAREST_NEIGHBOR", types_of_width(8, 16, 32))
 def resize_nearest(op: Operator, ctx: Context) -> Run:
     def nearest(axis: int) -> Array:
         positions = _float_positions(op, axis).astype(np.float64) + op.options.align_corners / 2

@@ -1,0 +1,11 @@
+"""Many of LiteRT's kernels only move bytes, and so take any type of the right width."""
+
+from model_analyzer.graph.dtypes import BITS
+
+
+def types_of_width(*bits: int) -> str:
+    """For `kernel`. The 8-bit floats are left out, as LiteRT's wheel has no op that makes or converts them."""
+    return " ".join(name for name, width in BITS.items() if width in bits and not name.startswith("FLOAT8"))
+
+
+WORD_TYPES = types_of_width(8, 16, 32, 64)
