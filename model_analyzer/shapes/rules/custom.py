@@ -61,7 +61,5 @@ def max_pool_with_argmax(op: Operator, values: Values) -> list[Shape]:
 def max_unpool(op: Operator, values: Values) -> Shape:
     batch, height, width, channels = shape = ranked(op, 0, 4)
     same("the shape of the indices", op.input(1).shape, shape)
-    padding, (stride_w, stride_h, filter_w, filter_h) = window_options(op, 4)
-    if padding == "SAME":
-        return (batch, height * stride_h, width * stride_w, channels)
-    return (batch, (height - 1) * stride_h + filter_h, (width - 1) * stride_w + filter_w, channels)
+    _, (_, _, filter_w, filter_h) = window_options(op, 4)  # MediaPipe's CPU kernel ignores padding and strides here.
+    return (batch, height * filter_h, width * filter_w, channels)
