@@ -38,7 +38,8 @@ class Axis(NamedTuple):
 
     def taps(self) -> Iterator[tuple[int, slice, slice]]:
         """For each tap that meets the image: its number, the steps at which it does, and the elements there."""
-        for tap in range(self.kernel):
+        earliest = max((self.before - (self.steps - 1) * self.stride) // self.dilation, 0)  # A pool can be 2**31 wide.
+        for tap in range(earliest, min((self.before + self.size) // self.dilation + 1, self.kernel)):
             offset = tap * self.dilation - self.before
             first, last = max(-(offset // self.stride), 0), min((self.size - 1 - offset) // self.stride, self.steps - 1)
             if first <= last:
