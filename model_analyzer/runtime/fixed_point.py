@@ -97,5 +97,5 @@ def power_of_two(tensor: Tensor) -> int | None:
 
 
 def rescaling(source: Tensor, output: Tensor, factor: float = 1.0) -> FixedPoint:
-    """From steps of `source`, times `factor`, to steps of `output`. The ratio is taken in float32."""
-    return FixedPoint.from_real(float(scale32(source) * np.float32(factor) / scale32(output)))
+    """From steps of `source`, times `factor`, to steps of `output`."""
+    return FixedPoint.from_real(affine(source)[0] * factor / affine(output)[0])

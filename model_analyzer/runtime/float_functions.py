@@ -4,6 +4,7 @@ NumPy's float32 transcendentals are often a unit off, which a later quantization
 computed in float64 and rounded.
 """
 
+import ctypes
 import math
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +24,15 @@ def precise(name: str) -> Function:
 
 
 exp, log, tanh = precise("exp"), precise("log"), precise("tanh")
+
+
+def from_c_library(name: str, fallback: Function) -> Function:
+    """For small tables on the host. LiteRT takes these from the system, where they may be a unit off too."""
+    try:
+        function = ctypes.CFUNCTYPE(ctypes.c_float, ctypes.c_float)((name, ctypes.CDLL(None)))
+    except (AttributeError, OSError, TypeError):
+        return fallback
+    return lambda xp, x: np.array([function(value) for value in x.tolist()], np.float32)
 
 
 def power(xp: Namespace, x: Array, y: Array) -> Array:
@@ -59,11 +69,11 @@ def erfc(xp: Namespace, x: Array) -> Array:
     return xp.where(x < 0, 2 - tail, tail).astype(x.dtype)
 
 
-def gelu(xp: Namespace, x: Array) -> Array:
+def gelu(xp: Namespace, x: Array, erfc: Function = erfc) -> Array:
     return 0.5 * x * erfc(xp, x * -math.sqrt(0.5))
 
 
-def approximate_gelu(xp: Namespace, x: Array) -> Array:
+def approximate_gelu(xp: Namespace, x: Array, tanh: Function = tanh) -> Array:
     return 0.5 * x * (1 + tanh(xp, math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)))
 
 

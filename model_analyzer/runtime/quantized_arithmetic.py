@@ -13,7 +13,6 @@ from model_analyzer.runtime.fixed_point import (
     affine,
     power_of_two,
     rescaling,
-    scale32,
     shift_right_rounded,
 )
 from model_analyzer.runtime.kernel import Context, Run
@@ -75,7 +74,7 @@ def multiply(op: Operator, ctx: Context) -> Run:
 
 def divide(op: Operator, ctx: Context) -> Run:
     """The result for a divisor of zero means nothing."""
-    rescale = FixedPoint.from_real(float(scale32(op.input(0)) / (scale32(op.input(1)) * scale32(op.output()))))
+    rescale = FixedPoint.from_real(affine(op.input(0))[0] / (affine(op.input(1))[0] * affine(op.output())[0]))
 
     def quotient(xp: Namespace, a: Array, b: Array) -> Array:
         a = xp.where(b < 0, -a, a)

@@ -79,6 +79,10 @@ def cases() -> Iterator[Case]:
             draft.result(op, [draft.feed(x, "FLOAT32") for x in np.meshgrid(EDGE_FLOATS[:7], divisors)], "FLOAT32")
             _fill(draft, op, dtype, [(), ()], False)
             yield draft.case()
+    for op, dtype in registered("POW"):
+        draft = ElementwiseDraft(f"{op} {dtype} with one exponent")
+        draft.result(op, [draft.feed([-3, 0, 2, 77777, 2**30], dtype), draft.feed([[1]], dtype)], dtype)
+        yield draft.case(*([draft.feeds[0], np.full_like(draft.feeds[1], power)] for power in (0, 2, 2.5, 7)))
     for op, dtype in registered("ADD_N"):
         draft = ElementwiseDraft(f"{op} {dtype}")
         draft.result(op, [draft.input((2, 5), dtype) for _ in range(4)], dtype)

@@ -1,7 +1,7 @@
 """Activation functions."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -106,7 +106,16 @@ def prepare_elu(op: Operator, ctx: Context) -> Run:
     return real_function(op, ctx, float_functions.elu)
 
 
-@kernel("GELU", "FLOAT16 FLOAT32 INT8 UINT8 INT16")
+@kernel("GELU", "INT8 UINT8 INT16")
+def prepare_quantized_gelu(op: Operator, ctx: Context) -> Run:
+    if op.options.approximate:
+        tanh = float_functions.from_c_library("tanhf", float_functions.tanh)
+        return real_function(op, ctx, partial(float_functions.approximate_gelu, tanh=tanh))
+    erfc = float_functions.from_c_library("erfcf", float_functions.erfc)
+    return real_function(op, ctx, partial(float_functions.gelu, erfc=erfc))
+
+
+@kernel("GELU", "FLOAT16 FLOAT32")
 def prepare_gelu(op: Operator, ctx: Context) -> Run:
     function = float_functions.approximate_gelu if op.options.approximate else float_functions.gelu
     if op.input().dtype == "FLOAT16":  # LiteRT rounds after each step.

@@ -9,7 +9,7 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
 from model_analyzer.graph.dtypes import BITS, FLOATS, integer_range
 from model_analyzer.runtime import quantized_arithmetic
-from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
+from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
 from model_analyzer.runtime.conversions import as_float, truncated_to_int32
 from model_analyzer.runtime.elementwise import in_pieces, refuse_any
 from model_analyzer.runtime.fixed_point import activation_bounds
@@ -121,8 +121,29 @@ def prepare_floor_mod(op: Operator, ctx: Context) -> Run:
     return run
 
 
+def _by_squaring(xp: Namespace, base: Array, exponent: int) -> Array:
+    result = base
+    for bit in f"{exponent:b}"[1:]:
+        result = result * result * base if bit == "1" else result * result
+    greatest = np.finfo(np.float32).max
+    return xp.clip(result, -greatest, greatest) if exponent > 1 and base.dtype.kind == "f" else result
+
+
 @kernel("POW", "FLOAT32 INT32")
 def prepare_pow(op: Operator, ctx: Context) -> Run:
+    """LiteRT multiplies out a single whole exponent that is broadcast, so integers then wrap."""
+    xp = ctx.xp
+    if op.input(1).elements == 1 and op.input(1).shape != op.input(0).shape:
+        exponent = ctx.values(1)
+        single, shape = exponent.item(), op.output().shape
+        if 0.5 < single < 2**31 and abs(single - round(single)) < 1e-5:
+            return lambda base, _: _by_squaring(xp, base, round(single)).reshape(shape)
+        placed, general = ctx.upload(exponent), _general_power(op, ctx)
+        return lambda base, _: general(base, placed)
+    return _general_power(op, ctx)
+
+
+def _general_power(op: Operator, ctx: Context) -> Run:
     xp = ctx.xp
     if op.input().dtype == "FLOAT32":
         return lambda a, b: in_pieces(xp, lambda x, y: power(xp, x, y), "FLOAT32", a, b)
