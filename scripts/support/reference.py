@@ -1,11 +1,12 @@
 """Expected outputs, from LiteRT's reference kernels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from scripts.support.differential import Case, Runs
+from scripts.support.differential import Array, Case, Runs
 from scripts.support.forked import map_forked
 
 
@@ -32,7 +33,13 @@ def _outputs(case: Case) -> Runs | str:
                 if array.size:
                     runtime.set_tensor(port["index"], array.astype(bytes) if array.dtype == object else array)
             runtime.invoke()
-            results.append([np.array(runtime.get_tensor(port["index"])) for port in runtime.get_output_details()])
+            results.append([_output(runtime, port) for port in runtime.get_output_details()])
     except (ValueError, RuntimeError) as error:
         return f"LiteRT refuses it: {error}"
     return results
+
+
+def _output(runtime: Interpreter, port: dict[str, Any]) -> Array:
+    if 0 in port["shape"]:  # The Python API cannot read an empty tensor that was sized while running.
+        return np.zeros(port["shape"], port["dtype"])
+    return np.array(runtime.get_tensor(port["index"]))
