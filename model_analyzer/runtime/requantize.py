@@ -1,7 +1,7 @@
 """Turns exact sums of integer products into a quantized output: adds the bias, rescales, rounds and clamps."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -58,48 +58,65 @@ def requantizer(
     return finish
 
 
+class _Line(NamedTuple):
+    """Rounding `twice` as floor(sum * slope + intercept), less `dip` inside the floor for a value under `origin`."""
+
+    slope: Array
+    intercept: Array
+    origin: Array
+    dip: Array
+
+    def levels(self, xp: Namespace, sums: Array, top: int, signed: bool) -> Array:
+        """From 0 to `top`, with a fraction that is still to be cut off."""
+        values = sums.astype(xp.float64)
+        values *= self.slope
+        values += self.intercept
+        if signed:
+            values -= (values < self.origin) * self.dip
+        return values.clip(0.0, float(top), out=values)
+
+
+def _agrees(line: _Line, fixed: FixedPoint, bias: Array, zero: int, top: int) -> bool:
+    """Both only ever rise with the sum, so they agree everywhere if they do on both sides of every step."""
+    steps = np.floor((np.arange(1, top + 1)[:, None] - line.intercept) / line.slope).astype(np.int64)
+    for offset in range(-1, 5):  # The dip moves a step by two at most.
+        totals = np.clip(steps + bias + offset, 1 - (1 << 31), (1 << 31) - 1)
+        exact = np.clip(fixed.apply(np, totals) + zero, 0, top)
+        if (line.levels(np, totals - bias, top, zero > 0).astype(np.int64) != exact).any():
+            return False
+    return True
+
+
 def fast_requantizer(
     ctx: Context, output: Tensor, activation: str, factors: Sequence[float], bias: Array, reach: int
 ) -> Finish | None:
-    """Rounds `twice` with one multiplication, addition and shift, for a constant bias and sums within +-reach.
+    """Rounds `twice` in a few float64 passes, for a constant bias and sums within +-reach.
 
-    None unless every factor is below a half and no sum can overflow, which holds for nearly every real layer.
+    None unless that is exact, which it is for nearly every real layer with an 8-bit output.
     """
-    xp, (multiplier, shift) = ctx.xp, _fixed_point(factors)
+    xp, dtype, (multiplier, shift) = ctx.xp, ARRAY_TYPES[output.dtype], _fixed_point(factors)
     bias, bits = bias.reshape(-1).astype(np.int64), np.where(multiplier == 0, 1, -shift)
-    if bits.min() < 1 or reach + np.abs(bias).max() >= 1 << 31:
+    if dtype.itemsize > 1 or bits.min() < 1 or reach + np.abs(bias).max() >= 1 << 31:
         return None
     (low, high), (_, zero_point) = activation_range(activation, output), affine(output)
-    # Both roundings add a half. Only a negative value needs more, and a ReLU discards those.
-    halves, signed = 1 << 30, low < zero_point
-    halves += 1 << (bits + 30)
-    count = repeats(xp, output.elements // len(factors), len(factors))
-
-    def tiled(vector: Array) -> Array:
-        return ctx.upload(np.tile(vector, count))
-
-    multipliers, offsets, shifts = tiled(multiplier), tiled(bias * multiplier + halves), tiled(bits + 31)
-    negative_below = tiled(-bias) if signed else None
-    least, greatest = np.int32(low - zero_point), np.int32(high - zero_point)
+    zero, top, dip = zero_point - low, high - low, np.ldexp(1.0, -bits)
+    slope, origin = multiplier * dip / 2**31, zero + 0.5 + dip / 2
+    line = _Line(slope, bias * slope + origin, origin, dip)
+    # Within these bounds no float64 step rounds at all.
+    doubtful = (multiplier > 0) & ((bits > 12) | (np.abs(bias) > 1 << 21))
+    if doubtful.any():
+        fixed = FixedPoint(multiplier[doubtful], shift[doubtful])
+        if not _agrees(_Line(*(field[doubtful] for field in line)), fixed, bias[doubtful], zero, top):
+            return None
+    count, signed = repeats(xp, output.elements // len(factors), len(factors)), zero > 0  # A ReLU hides the dip.
+    tiled = _Line(*(ctx.upload(np.tile(field, count if signed or i < 2 else 1)) for i, field in enumerate(line)))
 
     def finish(sums: Array, _: Array | None) -> Array:
         rows = sums.reshape(-1, count * len(factors))
-        result = xp.empty(rows.shape, ARRAY_TYPES[output.dtype])
+        result = xp.empty(rows.shape, xp.uint8)
         for block in row_blocks(xp, rows):
-            total = rows[block].astype(xp.int64)
-            if signed:
-                negative = total - negative_below
-                negative >>= 63
-                negative <<= 31
-            total *= multipliers
-            total += offsets
-            if signed:
-                total += negative
-            total >>= shifts
-            scaled = total.astype(xp.int32)
-            scaled.clip(least, greatest, out=scaled)
-            scaled += zero_point
-            result[block] = scaled
-        return result.reshape(sums.shape)
+            result[block] = tiled.levels(xp, rows[block], top, signed)
+        result += low % 256
+        return result.view(dtype).reshape(sums.shape)
 
     return finish

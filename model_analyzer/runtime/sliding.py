@@ -17,6 +17,7 @@ from model_analyzer.shapes.windows import output_size, padding_amounts
 # Elements of the patches that are copied out at one time.
 _HOST_PATCHES = 1 << 19
 _DEVICE_PATCHES = 1 << 23
+_DEPTHWISE_ROW = 4096  # elements; the weights are repeated to this length
 _MOST_PADDING = 1 << 27  # elements
 
 
@@ -107,8 +108,8 @@ def depthwise_convolution(xp: Namespace, axes: list[Axis], channels: int) -> Pro
     """The weights are [1, height, width, channels]."""
     rows, columns = axes
     # Neighbouring outputs are merged with the channels into one long axis, if their inputs are neighbours too.
-    gathers = columns.stride > 1 and columns.kernel <= 3 * columns.stride and channels < 128
-    count = repeats(xp, columns.steps, channels) if columns.stride == 1 or gathers else 1
+    gathers = columns.stride > 1 and columns.kernel <= 3 * columns.stride and channels <= 64
+    count = repeats(xp, columns.steps, channels, _DEPTHWISE_ROW) if columns.stride == 1 or gathers else 1
 
     def by_einsum(image: Array, weights: Array) -> Array:
         padded = _padded(np, image, axes)
@@ -120,8 +121,8 @@ def depthwise_convolution(xp: Namespace, axes: list[Axis], channels: int) -> Pro
             batch, row, tap, step, item = padded.strides
         shape = (len(image), rows.steps, columns.steps // count, *weights.shape)
         strides = (batch, rows.stride * row, count * step, rows.dilation * row, tap, item)
-        sums = np.einsum("nhwijc,ijc->nhwc", np.ndarray(shape, padded.dtype, padded, 0, strides), weights, order="C")
-        return sums.reshape(len(image), rows.steps, columns.steps, channels)
+        sums = np.einsum("nhwijc,ijc->nhwc", np.ndarray(shape, padded.dtype, padded, 0, strides), weights)
+        return np.ascontiguousarray(sums).reshape(len(image), rows.steps, columns.steps, channels)
 
     def by_taps(image: Array, weights: Array) -> Array:
         """CuPy's einsum would copy every window."""

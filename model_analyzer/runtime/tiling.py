@@ -8,13 +8,13 @@ import numpy as np
 from model_analyzer.graph import Shape
 from model_analyzer.runtime.arrays import Array, Namespace
 
-_ROW = 4096  # elements; NumPy's overhead for each inner loop is small against this
+_ROW = 16384  # elements; NumPy broadcasts rows of under half this length through a buffer, at half the speed
 _IN_CACHE = 32768  # elements
 
 
-def repeats(xp: Namespace, count: int, channels: int) -> int:
+def repeats(xp: Namespace, count: int, channels: int, row: int = _ROW) -> int:
     """How many of `count` consecutive vectors to take as one row. It divides `count`."""
-    most = min(count, _ROW // channels) if xp is np else 1
+    most = min(count, row // channels) if xp is np else 1
     return next((n for n in range(most, 1, -1) if count % n == 0), 1)
 
 

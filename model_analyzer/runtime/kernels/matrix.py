@@ -2,9 +2,11 @@
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
+from model_analyzer.graph.tensor import BlockQuantization, Quantization
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.linear import (
+    WEIGHTS,
     Layer,
     Product,
     exact_sums,
@@ -41,6 +43,8 @@ def fully_connected(op: Operator, ctx: Context) -> Run:
 
 
 def _dense(op: Operator, ctx: Context, layer: Layer, product: Product) -> Run:
+    if layer.weights.quantization and layer.weights.quantization.blocks:
+        return _blockwise(ctx, layer, layer.weights.quantization.blocks)
     if layer.is_hybrid:
         run = hybrid_run(ctx, layer, product, asymmetric=op.options.asymmetric_quantize_inputs, row_axes=1)
         if layer.activation == "TANH":
@@ -60,6 +64,27 @@ def _dense(op: Operator, ctx: Context, layer: Layer, product: Product) -> Run:
     return integer_run(ctx, layer, product, "real", wraps=not sums_in_64_bits(op, layer))
 
 
+def _blockwise(ctx: Context, layer: Layer, blocks: BlockQuantization) -> Run:
+    """As LiteRT's optimized kernel, which always quantizes asymmetrically. Its reference kernel refuses these."""
+    (units, depth), size = layer.weights.shape, blocks.block_size
+    if not layer.is_hybrid or layer.weights.dtype != "INT4" or ctx.constant(WEIGHTS) is None:
+        raise MalformedOp("blockwise weights must be constant INT4, with a float input")
+    if size <= 0 or depth % size or blocks.block_shape not in ((), (1, size)):
+        raise MalformedOp(f"its blocks must divide each row of {depth} weights evenly")
+    scales = ctx.parameters(blocks.scales)
+    if scales.dtype.kind != "f" or scales.size * size != units * depth:
+        raise MalformedOp(f"T#{blocks.scales} must hold a float scale for each block")
+    if blocks.zero_points >= 0 and ctx.parameters(blocks.zero_points).any():
+        raise MalformedOp("the zero points of blockwise weights must be 0")
+
+    def scaled(_: Namespace, weights: Array) -> Array:
+        return (weights.reshape(-1, size) * scales.reshape(-1, 1).astype(weights.dtype)).reshape(units, depth).T
+
+    unit_scale = layer.weights._replace(quantization=Quantization("per-tensor", (1.0,)))
+    product = Product(scaled, ctx.xp.matmul, (1,))
+    return hybrid_run(ctx, layer._replace(weights=unit_scale), product, asymmetric=True, row_axes=1)
+
+
 def _shuffled(op: Operator, ctx: Context, layer: Layer) -> Run:
     """The weights come in blocks, with their top bits flipped. The second output is the input, treated alike."""
     xp, (units, depth), workspace = ctx.xp, layer.weights.shape, op.output(1)
@@ -75,9 +100,8 @@ def _shuffled(op: Operator, ctx: Context, layer: Layer) -> Run:
         raise MalformedOp("its workspace must be as large as its input")
 
     def unshuffled(xp: Namespace, centred: Array) -> Array:
-        blocks = (centred - xp.copysign(128, centred + 0.5)).reshape(
-            -1, depth // _SHUFFLED_COLUMNS, _SHUFFLED_ROWS, _SHUFFLED_COLUMNS
-        )
+        flipped = xp.where(centred < 0, centred + 128, centred - 128)
+        blocks = flipped.reshape(-1, depth // _SHUFFLED_COLUMNS, _SHUFFLED_ROWS, _SHUFFLED_COLUMNS)
         return blocks.transpose(1, 3, 0, 2).reshape(depth, units).astype(xp.float64)
 
     product = Product(unshuffled, lambda x, weights: xp.matmul(x.reshape(-1, depth), weights), (1,))
