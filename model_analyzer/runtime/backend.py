@@ -59,6 +59,14 @@ class CupyBackend(Backend):
 HOST = Backend()
 
 
+def keep_freed_memory() -> None:
+    """Stops glibc from returning each freed activation to the system, only to fault it in again for the next op.
+
+    It keeps blocks up to the largest size that it has seen freed, if that is under 32 MiB. These pages are not touched.
+    """
+    np.empty(31 << 20, np.uint8)
+
+
 def _cupy() -> tuple[Namespace, int]:
     """The module and the number of GPUs, of which there is at least one."""
     if os.environ.get("CUPY_TF32", "0") != "0":

@@ -12,7 +12,7 @@ from model_analyzer import limits
 from model_analyzer.errors import MalformedOp, ModelError
 from model_analyzer.graph import Model, Operator, Tensor
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
-from model_analyzer.runtime.backend import HOST, Backend
+from model_analyzer.runtime.backend import HOST, Backend, keep_freed_memory
 from model_analyzer.runtime.kernel import Kernel, kernels_of
 from model_analyzer.runtime.kernels import register_all
 from model_analyzer.runtime.program import Program
@@ -38,6 +38,7 @@ class Session:
         bounds: Limits | None = None,
     ) -> None:
         register_all()
+        keep_freed_memory()
         self.model, self.backend, self.host, self.limits = model, backend, HOST, bounds or Limits()
         self.variables: dict[tuple[int, int], Array] = {}  # by subgraph and tensor
         self.state: dict[Hashable, Any] = {}
