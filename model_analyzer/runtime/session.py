@@ -16,6 +16,7 @@ from model_analyzer.runtime.backend import HOST, Backend, keep_freed_memory
 from model_analyzer.runtime.kernel import Kernel, kernels_of
 from model_analyzer.runtime.kernels import register_all
 from model_analyzer.runtime.program import Program
+from model_analyzer.runtime.retyping import retyped
 
 
 class Limits(NamedTuple):
@@ -39,7 +40,7 @@ class Session:
     ) -> None:
         register_all()
         keep_freed_memory()
-        self.model, self.backend, self.host, self.limits = model, backend, HOST, bounds or Limits()
+        self.model, self.backend, self.host, self.limits = retyped(model), backend, HOST, bounds or Limits()
         self.variables: dict[tuple[int, int], Array] = {}  # by subgraph and tensor
         self.state: dict[Hashable, Any] = {}
         self.watched = False

@@ -46,7 +46,7 @@ def tabulated(op: Operator, function: Function) -> Array:
         return interpolated(np, knots(function, low, high, greatest - least), every_value(source))
     reals = function(np, every_step(source).astype(np.float32) * scale)
     steps = rounded(np, reals * (1 / np.float32(output_scale)))
-    return stored(np, truncated_to_int32(np, steps + output_zero).astype(np.int64) - output_zero, output)
+    return truncated_to_int32(np, stored(np, steps, output))
 
 
 def real_function(op: Operator, ctx: Context, function: Function) -> Run:

@@ -62,7 +62,30 @@ def _power_of_two_cases() -> Iterator[Case]:
         yield draft.case()
 
 
+def _near_tie_cases() -> Iterator[Case]:
+    """These tell a ratio of scales taken in float64 from one taken in float32."""
+    for op in ("MUL", "DIV"):
+        draft = ElementwiseDraft(f"{op} INT16 near ties")
+        for first, second, factor in draft.rng.uniform(1, 2, (4, 3)).astype(np.float32).tolist():
+            exact = first * second if op == "MUL" else first / second
+            scale = float(np.float32(exact / factor))
+            x = np.argsort(np.abs(np.arange(16000) * exact / scale % 1 - 0.5))[:8]
+            inputs = [draft.feed(x, "INT16", scale=first), draft.feed(1, "INT16", scale=second)]
+            draft.result(op, inputs, "INT16", {"scale": scale})
+        yield draft.case()
+
+
+def _mistyped_case() -> Case:
+    draft = ElementwiseDraft("ADD with a wrong output type in the file")
+    x, middle = draft.input((4,), "UINT8", scale=0.1), draft.graph.tensor((4,), "FLOAT32", scale=0.2)
+    draft.graph.op("ADD", [x, x], [middle])
+    draft.result("ADD", [middle, x], "FLOAT32", {"scale": 0.3})
+    return draft.case()
+
+
 def cases() -> Iterator[Case]:
+    yield _mistyped_case()
+    yield from _near_tie_cases()
     yield from _fused_cases()
     yield from _power_of_two_cases()
     for op, dtype in registered(f"{_BROADCASTING} {_SAME_SHAPE}"):

@@ -21,6 +21,8 @@ def cases() -> Iterator[Case]:
         if dtype == "FLOAT32":
             for edges in (EDGE_FLOATS, 0.7):
                 draft.result(op, [draft.feed(edges, dtype)], dtype)
+        if op == "EXP" and dtype in QUANTIZED:  # far beyond int32
+            draft.result(op, [draft.feed([1, 20, 30, 127], dtype, scale=1.0)], dtype, {"scale": 0.1})
         if (op, dtype) == ("ABS", "INT16"):
             draft.result(op, [draft.feed(values, dtype)], dtype)
         yield draft.case()

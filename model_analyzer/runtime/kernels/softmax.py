@@ -12,7 +12,7 @@ from model_analyzer.runtime import fixed_functions
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.elementwise import in_pieces
 from model_analyzer.runtime.fixed_functions import bit_length, exp_of_negative, product, reciprocal
-from model_analyzer.runtime.fixed_point import FixedPoint, affine, scale32, shift_right_rounded
+from model_analyzer.runtime.fixed_point import FixedPoint, affine, shift_right_rounded
 from model_analyzer.runtime.float_functions import exp, log, ordered_sum
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.tabulation import interpolated, knots
@@ -102,14 +102,14 @@ def prepare_byte_log_softmax(op: Operator, ctx: Context) -> Run:
 @cache
 def _int16_knots() -> tuple[Array, Array]:
     """Of e**x from -10 to 0, and of 1 / (1 + x) from 0 to 1."""
-    zero, one = np.float32(0), np.float32(1)
+    zero, one = np.float64(0), np.float64(1)
     return knots(exp, -10 * one, zero, 2 * one), knots(lambda xp, x: 1 / (1 + x), zero, one, 2 * one)
 
 
 @kernel("SOFTMAX", "INT16/INT16", key="i0 o0")
 def prepare_int16_softmax(op: Operator, ctx: Context) -> Run:
     xp, (exp_knots, inverse_knots) = ctx.xp, _int16_knots()
-    factor = FixedPoint.from_real(float(scale32(op.input()) * np.float32(op.options.beta)) / (10 / 65535))
+    factor = FixedPoint.from_real(affine(op.input())[0] * op.options.beta / (10 / 65535))
     arguments = np.clip(factor.apply(np, -np.arange(65536)) + 32767, -32768, 32767)
     table, inverse_knots = ctx.upload(interpolated(np, exp_knots, arguments)), ctx.upload(inverse_knots)
 

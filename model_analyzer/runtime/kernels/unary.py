@@ -77,7 +77,8 @@ def prepare_quantized_sqrt(op: Operator, ctx: Context) -> Run:
 @kernel("RSQRT", "INT8")
 def prepare_int8_rsqrt(op: Operator, ctx: Context) -> Run:
     x, output = every_step(op.input()), op.output()
-    inverse = inverse_sqrt(np, x).apply(np, np.full(x.shape, 1 << _RSQRT_FRACTION_BITS))
+    root = inverse_sqrt(np, x)
+    inverse = root._replace(shift=root.shift + _RSQRT_FRACTION_BITS).apply(np, np.ones_like(x))
     multiplier, shift = FixedPoint.from_real(1 / float(np.sqrt(scale32(op.input())) * scale32(output)))
     steps = FixedPoint(multiplier, shift - _RSQRT_FRACTION_BITS).apply(np, inverse)
     return _root_lookup(op, ctx, np.where(x == 0, 127, stored(np, steps, output)))
