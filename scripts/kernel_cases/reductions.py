@@ -13,7 +13,7 @@ def _axes(t: Trial, rank: int) -> int:
 @TRIALS.of("MEAN SUM REDUCE_PROD", each=3)
 def rescaling(t: Trial) -> None:
     shape = t.dims(1)
-    if t.op == "REDUCE_PROD" and t.pick(True, False, False):
+    if t.op == "REDUCE_PROD" and (t.dtype == "UINT8" or t.pick(True, False, False)):
         t.quantization = {}
     inputs = [t.data(shape), _axes(t, len(shape))]
     if t.quantization:

@@ -1,5 +1,9 @@
 """Finding where values are."""
 
+import math
+
+import numpy as np
+
 from scripts.support.trials import Trial, Trials
 
 TRIALS = Trials()
@@ -9,8 +13,11 @@ cases = TRIALS.cases
 @TRIALS.of("ARG_MAX ARG_MIN", each=2)
 def arg_extreme(t: Trial) -> None:
     shape, index_type = t.dims(1), t.pick("INT32", "INT64")
-    axis = t.operand([t.axis(len(shape))], "INT32", "INT64")
-    t.apply([t.awkward_data(shape), axis], [index_type], output_type=index_type)
+    axis, x = t.axis(len(shape)), t.awkward_data(shape)
+    if t.dtype == "FLOAT32" and math.prod(shape[axis:]) == shape[axis]:
+        # Along the last axis, what LiteRT makes of a leading NaN depends on the length of the row.
+        np.nan_to_num(t.feeds[0].reshape(-1, shape[axis])[:, 0], copy=False)
+    t.apply([x, t.operand([axis], "INT32", "INT64")], [index_type], output_type=index_type)
 
 
 @TRIALS.of("TOPK_V2", each=2)

@@ -18,7 +18,7 @@ def plain_slice(t: Trial) -> None:
 def strided_slice(t: Trial) -> None:
     shape, offset = t.shape(t.between(1, 3), 5), t.pick(False, False, False, True)
     entries: list[tuple[int, int, int, str]] = []  # begin, end, stride and the mask that is set
-    for size in shape[: t.pick(len(shape), t.between(1, len(shape)))]:
+    for size in shape if offset else shape[: t.pick(len(shape), t.between(1, len(shape)))]:
         low = t.between(0, size - 1)
         high, stride = t.between(low, size - 1), t.pick(1, 1, 2)
         if offset:
@@ -35,7 +35,10 @@ def strided_slice(t: Trial) -> None:
             entries.insert(t.between(0, len(entries)), (0, 0, 1, "new_axis"))
     *bounds, flags = zip(*entries, strict=True)
     masks = {f"{mask}_mask": sum((flag == mask) << bit for bit, flag in enumerate(flags)) for mask in flags if mask}
-    t.apply([t.data(shape), *map(t.operand, bounds)], [None], offset=offset, **masks)
+    begin, end, strides = bounds
+    # LiteRT reads a length for every axis while preparing, and crashes if they are not there.
+    operands = [t.operand(begin), t.graph.constant(end) if offset else t.operand(end), t.operand(strides)]
+    t.apply([t.data(shape), *operands], [None], offset=offset, **masks)
 
 
 @TRIALS.of("DYNAMIC_UPDATE_SLICE")
