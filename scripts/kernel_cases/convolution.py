@@ -18,7 +18,10 @@ _COMMON = f"{_FLOAT} UINT8/UINT8/INT32 INT8/INT8/INT32* INT16/INT8/INT64* FLOAT3
 
 def _window(draft: LayerDraft, names: str, *, dilates: bool = True) -> tuple[list[int], list[int], dict[str, Any]]:
     """The sizes of an image and of a window on it, and the options."""
-    options: dict[str, Any] = {"padding": draft.pick(["SAME", "VALID"]), "fused_activation_function": draft.pick(CLAMPS)}
+    options: dict[str, Any] = {
+        "padding": draft.pick(["SAME", "VALID"]),
+        "fused_activation_function": draft.pick(CLAMPS),
+    }
     sizes, window, pointwise = [], [], draft.between(0, 5) == 0
     for name in names:
         taps = 1 if pointwise else draft.between(1, 6 - len(names))

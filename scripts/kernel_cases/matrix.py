@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from scripts.support.builder import make_table, schema
-from scripts.support.builder import encode_values, make_table
+from scripts.support.builder import encode_values, make_table, schema
 from scripts.support.differential import Case
 from scripts.support.drafting import Draft
 from scripts.support.layer_cases import CLAMPS, Form, LayerDraft, forms
+from scripts.support.reference import with_optimized_outputs
 
 _FLOAT = "FLOAT32/FLOAT32/FLOAT32"
 _FULLY_CONNECTED = forms(
@@ -75,6 +75,17 @@ def _shuffled(batch: int, seed: int) -> Case:
     return draft.case()
 
 
+def _blockwise(size: int, activation: str) -> Case:
+    draft = Draft(f"FULLY_CONNECTED blocks of {size} {activation}")
+    scales = draft.graph.constant(draft.rng.uniform(0.01, 0.1, (6, 64 // size)), "FLOAT16")
+    quantization = make_table("QuantizationParameters")
+    quantization.detailsType = schema.QuantizationDetails.BlockwiseQuantization
+    quantization.details = make_table("BlockwiseQuantization", scales=scales, zero_points=-1, block_size=size)
+    operands = [draft.input((3, 64)), draft.weights((6, 64), "INT4", quantization=quantization), draft.weights((6,))]
+    draft.graph.op("FULLY_CONNECTED", operands, [draft.output()], fused_activation_function=activation)
+    return with_optimized_outputs(draft.case())
+
+
 def _batch_matmul(form: Form, seed: int) -> Case:
     draft = LayerDraft(f"BATCH_MATMUL {form} {seed}", form)
     (rows, depth, columns), batch = draft.shape(3), draft.shape(draft.between(0, 3), 2)
@@ -120,4 +131,5 @@ def random_cases(seeds: range) -> Iterator[Case]:
 def cases() -> Iterator[Case]:
     yield from random_cases(range(2))
     yield from map(_edge_rows, (False, True))
+    yield from (_blockwise(32, "NONE"), _blockwise(16, "RELU"))
     yield from (_empty(0, 4), _empty(2, 0))

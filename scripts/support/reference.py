@@ -15,11 +15,19 @@ def reference_outputs(cases: Sequence[Case]) -> list[Runs | str]:
     return map_forked(_outputs, cases, "LiteRT crashed")
 
 
-def _outputs(case: Case) -> Runs | str:
+def with_optimized_outputs(case: Case) -> Case:
+    """For what only LiteRT's optimized kernels run."""
+    resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    (outputs,) = map_forked(lambda case: _outputs(case, resolver), [case], "LiteRT crashed")
+    if isinstance(outputs, str):
+        raise RuntimeError(f"{case.name}: {outputs}")
+    return case._replace(expected=outputs, checked_against="LiteRT's optimized kernel")
+
+
+def _outputs(case: Case, resolver: OpResolverType = OpResolverType.BUILTIN_REF) -> Runs | str:
     if case.expected is not None:
         return case.expected
     try:
-        resolver = OpResolverType.BUILTIN_REF
         runtime = Interpreter(model_content=case.model, num_threads=1, experimental_op_resolver_type=resolver)
         runtime.allocate_tensors()
         results = []
