@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model_analyzer.runtime.arrays import Array, Namespace
-
-_JUST_UNDER_HALF = np.nextafter(np.float32(0.5), np.float32(0))  # Adding 0.5 itself would round this very value up.
+from model_analyzer.runtime.conversions import rounded
 
 
 class QuantizedRows(NamedTuple):
@@ -21,14 +20,10 @@ def quantize_rows(xp: Namespace, values: Array, asymmetric: bool) -> QuantizedRo
     return (_asymmetric if asymmetric else _symmetric)(xp, values)
 
 
-def _rounded(xp: Namespace, values: Array) -> Array:
-    return xp.trunc(values + xp.copysign(_JUST_UNDER_HALF, values))
-
-
 def _symmetric(xp: Namespace, values: Array) -> QuantizedRows:
     reach = xp.abs(values).max(axis=-1, keepdims=True)
     reach = xp.where(reach == 0, np.float32(127), reach)
-    return QuantizedRows(xp.clip(_rounded(xp, values * (127 / reach)), -127, 127), reach / 127)
+    return QuantizedRows(xp.clip(rounded(xp, values * (127 / reach)), -127, 127), reach / 127)
 
 
 def _asymmetric(xp: Namespace, values: Array) -> QuantizedRows:
@@ -39,4 +34,4 @@ def _asymmetric(xp: Namespace, values: Array) -> QuantizedRows:
     zero = xp.where(128 + below < 127 + above, below - 128, 127 - above)  # from the end that is nearer to zero
     zero = xp.clip(xp.trunc(zero + xp.copysign(0.5, zero)), -128, 127).astype(xp.float32)
     scales = step.astype(xp.float32)
-    return QuantizedRows(xp.clip(_rounded(xp, values * (1 / scales) + zero), -128, 127) - zero, scales)
+    return QuantizedRows(xp.clip(rounded(xp, values * (1 / scales) + zero), -128, 127) - zero, scales)

@@ -11,6 +11,7 @@ from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
 from model_analyzer.runtime.backend import Backend
 from model_analyzer.runtime.kernel import Call, Kernel, Run, Transform
 from model_analyzer.shapes import output_shapes
+from model_analyzer.shapes.operands import check_types
 
 if TYPE_CHECKING:
     from model_analyzer.runtime.program import Program
@@ -103,6 +104,7 @@ class Step:
             return tensor if shape == tensor.shape else tensor._replace(shape=shape)
 
         op = self._stored._replace(inputs=tuple(tensor and shaped(tensor) for tensor in self._stored.inputs))
+        check_types(op)
         if self.kernel.sizes_itself:
             return op
         shapes = output_shapes(op, lambda tensor: self._on_host(tensor).ravel().tolist())

@@ -72,7 +72,12 @@ KEEPS_TYPE = frozenset(
 )
 # These kernels overwrite the type that the file gives their output.
 TAKES_INPUT_TYPE = frozenset(f"{_ARITHMETIC} GATHER GATHER_ND PRELU RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR".split())
-OUTPUT_TYPES = {**dict.fromkeys(_COMPARISONS.split(), "BOOL"), "RANK": "INT32", "WHERE": "INT64"}
+OUTPUT_TYPES = {
+    **dict.fromkeys(_COMPARISONS.split(), "BOOL"),
+    "DEQUANTIZE": "FLOAT32",
+    "RANK": "INT32",
+    "WHERE": "INT64",
+}
 
 
 def output_type(op: Operator) -> str | None:

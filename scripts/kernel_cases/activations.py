@@ -26,7 +26,7 @@ def cases() -> Iterator[Case]:
         for options in _OPTIONS.get(op, [{}]):
             draft.result(op, [x], dtype, _FIXED_OUTPUTS.get((op, dtype)) or draft.quantization(dtype), **options)
             if dtype == "FLOAT32":
-                for values in (EDGE_FLOATS, -0.7, [[]]):
+                for values in (np.array(EDGE_FLOATS), np.array(-0.7), np.empty((1, 0))):
                     draft.result(op, [draft.feed(values, dtype)], dtype, **options)
         yield draft.case()
     for op in ("LOGISTIC", "TANH"):

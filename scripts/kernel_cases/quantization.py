@@ -55,17 +55,17 @@ def _per_channel(draft: ElementwiseDraft, dtype: str, axis: int, channels: int) 
 
 def _quantize(source: str, dtype: str) -> Case:
     draft = ElementwiseDraft(f"QUANTIZE {source} to {dtype}")
-    if source != "FLOAT32":
+    if "INT" in source:
         x = draft.feed(draft.samples(source), source, **draft.quantization(source) or {"scale": 3e-9, "zero_point": 0})
         draft.result("QUANTIZE", [x], dtype, draft.quantization(dtype) or {"scale": 1e-7, "zero_point": 7})
         return draft.case()
     x = draft.feed(draft.samples(source), source)
     draft.result("QUANTIZE", [x], dtype, draft.quantization(dtype) or {"scale": 0.6, "zero_point": 2})
-    edges = draft.feed([*EDGE_FLOATS, 0.49999997, 1e12, -1e12], source)
+    edges = draft.feed([*EDGE_FLOATS, *((0.49999997, 1e12, -1e12) if source == "FLOAT32" else ())], source)
     for zero_point in (0, 3 if dtype.startswith("U") else -3):
         draft.result("QUANTIZE", [edges], dtype, {"scale": 1.0, "zero_point": zero_point})
     for axis in (0, 2) if dtype in QUANTIZED else ():
-        draft.result("QUANTIZE", [draft.input((3, 2, 3))], dtype, _per_channel(draft, dtype, axis, 3))
+        draft.result("QUANTIZE", [draft.input((3, 2, 3), source)], dtype, _per_channel(draft, dtype, axis, 3))
     return draft.case()
 
 
@@ -77,6 +77,7 @@ def _dequantize(dtype: str) -> Case:
         inputs += [draft.weights((3, 3, 3), dtype, **_per_channel(draft, dtype, axis, 3)) for axis in range(3)]
     for x in inputs:
         draft.result("DEQUANTIZE", [x], "FLOAT32")
+    draft.result("DEQUANTIZE", inputs[:1], "FLOAT16")  # It gives float32 all the same.
     return draft.case()
 
 

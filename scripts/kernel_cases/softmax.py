@@ -30,6 +30,6 @@ def cases() -> Iterator[Case]:
             x = draft.input(shape, source, **draft.quantization(source, widest / 4, widest))
             draft.result(op, [x], dtype, _output(op, source, dtype), **({"beta": beta} if op == "SOFTMAX" else {}))
         if source == "FLOAT32":
-            masked = draft.feed([[0, -np.inf, 1], [-np.inf] * 3, [900, 901, -900]], source)
-            draft.result(op, [masked], dtype, **({"beta": 1} if op == "SOFTMAX" else {}))
+            masked = draft.feed(np.array([[0, -np.inf, 1], [-np.inf] * 3, [900, 901, -900]]), source)
+            draft.result(op, [masked], dtype, None, **({"beta": 1} if op == "SOFTMAX" else {}))
         yield draft.case()

@@ -9,7 +9,7 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
 from model_analyzer.runtime import float_functions
 from model_analyzer.runtime.arrays import Array, Namespace
-from model_analyzer.runtime.elementwise import every_step, every_value, lookup, on_step_pairs, stored
+from model_analyzer.runtime.elementwise import every_step, every_value, in_pieces, lookup, on_step_pairs, stored
 from model_analyzer.runtime.fixed_functions import product, saturated
 from model_analyzer.runtime.fixed_point import (
     FixedPoint,
@@ -119,7 +119,7 @@ def prepare_quantized_gelu(op: Operator, ctx: Context) -> Run:
 def prepare_gelu(op: Operator, ctx: Context) -> Run:
     function = float_functions.approximate_gelu if op.options.approximate else float_functions.gelu
     if op.input().dtype == "FLOAT16":  # LiteRT rounds after each step.
-        return lambda x: function(ctx.xp, x)
+        return lambda x: in_pieces(ctx.xp, partial(function, ctx.xp), "FLOAT16", x)
     return real_function(op, ctx, function)
 
 

@@ -29,6 +29,7 @@ def _parameters(tensor: Tensor, ctx: Context) -> tuple[Array, Array]:
 
 
 @kernel("QUANTIZE", "FLOAT32/INT8 FLOAT32/UINT8 FLOAT32/INT16 FLOAT32/INT4 FLOAT32/UINT4", key="i0 o0")
+@kernel("QUANTIZE", "FLOAT16/INT8 FLOAT16/UINT8 FLOAT16/INT16 FLOAT16/INT4 FLOAT16/UINT4", key="i0 o0")
 def prepare_quantize(op: Operator, ctx: Context) -> Run:
     xp, dtype = ctx.xp, op.output().dtype
     scales, zero_points = _parameters(op.output(), ctx)
