@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from scripts.support.differential import Case
 from scripts.support.elementwise_draft import EDGE_FLOATS, ElementwiseDraft, registered
 
