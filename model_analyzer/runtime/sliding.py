@@ -113,12 +113,12 @@ def depthwise_convolution(xp: Namespace, axes: list[Axis], channels: int) -> Pro
 
     def by_einsum(image: Array, weights: Array) -> Array:
         padded = _padded(np, image, axes)
-        batch, row, column, item = padded.strides
+        (batch, row, column, _), item = padded.strides, padded.itemsize  # A lone channel may have any stride.
         step, tap = columns.stride * column, columns.dilation * column
         if gathers:
             shape = (*padded.shape[:2], columns.kernel, columns.steps, channels)
             padded = np.ndarray(shape, padded.dtype, padded, 0, (batch, row, tap, step, item)).copy()
-            batch, row, tap, step, item = padded.strides
+            batch, row, tap, step, _ = padded.strides
         shape = (len(image), rows.steps, columns.steps // count, *weights.shape)
         strides = (batch, rows.stride * row, count * step, rows.dilation * row, tap, item)
         sums = np.einsum("nhwijc,ijc->nhwc", np.ndarray(shape, padded.dtype, padded, 0, strides), weights)

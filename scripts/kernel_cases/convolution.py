@@ -56,7 +56,8 @@ def _depthwise_conv_2d(draft: LayerDraft) -> None:
     sizes, window, options = _window(draft, "hw")
     depth, multiplier = draft.between(1, 4), draft.pick([1, 1, 2, 3])
     image = draft.source((draft.between(1, 2), *sizes, depth))
-    operands = [image, draft.filter((1, *window, depth * multiplier), 3, math.prod(window))]
+    offset = draft.form.source == "INT8" and not draft.form.per_channel
+    operands = [image, draft.filter((1, *window, depth * multiplier), 3, math.prod(window), offset=offset)]
     if draft.between(0, 4):
         operands.append(draft.bias(depth * multiplier))
     draft.graph.op("DEPTHWISE_CONV_2D", operands, [draft.result()], depth_multiplier=multiplier, **options)
@@ -77,7 +78,8 @@ def _transposed(draft: LayerDraft, op: str, names: str) -> None:
     shape = draft.pick([draft.graph.constant, draft.feed])([batch, *sizes, channels], "INT32")
     image = draft.source((batch, *_steps(names, sizes, window, options), depth))
     stored = (channels, *window, depth) if flat else (*window, channels, depth)
-    operands = [shape, draft.filter(stored, 0 if flat else 3, 2 * depth), image]
+    offset = draft.form.source == "INT8" and not draft.form.per_channel
+    operands = [shape, draft.filter(stored, 0 if flat else 3, 2 * depth, offset=offset), image]
     if draft.between(0, 3):
         operands.append(draft.bias(channels))
     draft.graph.op(op, operands, [draft.result()], **options, **draft.form.bias_option)
@@ -130,6 +132,24 @@ def _beyond_float32() -> Case:
     return draft.case()
 
 
+def _large(op: str, depth: int, stride: int) -> Case:
+    """Big enough to be worked in pieces. Tiling a small input, and slicing the output, keeps the case small."""
+    (form,) = forms("INT8/INT8/INT32*")[1:]
+    draft, axis = LayerDraft(f"{op} large, {depth} channels, stride {stride}", form), 0 if op == "CONV_2D" else 3
+    graph, channels = draft.graph, depth if axis else 9
+    seed = draft.input((1, 3, 5, depth), "INT8", scale=0.03, zero_point=5)
+    image = graph.tensor((), "INT8", scale=0.03, zero_point=5)
+    graph.op("TILE", [seed, graph.constant([2, 17, 10, 1])], [image])
+    details = draft.weight_details(channels, axis, 9 if axis else 9 * depth)
+    weights = draft.weights((1 if axis else channels, 3, 3, depth), "INT8", **details)
+    operands = [image, weights, graph.constant(draft.rng.integers(-999, 999, channels), "INT32")]
+    whole = graph.tensor((), "INT8", scale=0.05, zero_point=-9)
+    graph.op(op, operands, [whole], stride_h=stride, stride_w=stride)
+    bounds = [graph.constant(values) for values in ([0] * 4, [2, 51, 50, channels], [1, 5, 7, 3])]
+    graph.op("STRIDED_SLICE", [whole, *bounds], [draft.output("INT8", scale=0.05, zero_point=-9)])
+    return draft.case()
+
+
 def _spread_by_definition(image: Array, weights: Array, strides: tuple[int, int], same: bool) -> Array:
     batch, height, width, _ = image.shape
     channels, rows, columns, _ = weights.shape
@@ -157,5 +177,7 @@ def cases() -> Iterator[Case]:
     yield from random_cases(range(3))
     yield from (_resized(op, dtype) for op in ("CONV_2D", "DEPTHWISE_CONV_2D") for dtype in ("FLOAT32", "INT8"))
     yield _beyond_float32()
+    yield _large("CONV_2D", 32, 1)
+    yield from (_large("DEPTHWISE_CONV_2D", depth, stride) for depth, stride in ((96, 1), (96, 2), (32, 2)))
     for window, strides in (((2, 2), (2, 2)), ((4, 3), (2, 1)), ((3, 5), (3, 2)), ((1, 2), (2, 3))):
         yield from (_with_bias(window, strides, same) for same in (False, True))

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from ai_edge_litert import schema_py_generated as schema
 
-from scripts.support.builder import encode_values, make_table, schema
+from scripts.support.builder import encode_values, make_table
 from scripts.support.differential import Case
 from scripts.support.drafting import Draft
 from scripts.support.layer_cases import CLAMPS, Form, LayerDraft, forms
@@ -99,7 +100,7 @@ def _batch_matmul(form: Form, seed: int) -> Case:
     left = draft.source((*broadcast(), *((depth, rows) if adj_x else (rows, depth))))
     shape = (*broadcast(), *((columns, depth) if adj_y else (depth, columns)))
     right = draft.filter(shape, len(shape) - 1 - adj_y, depth, offset=form.source == "INT8")
-    options = {"adj_x": adj_x, "adj_y": adj_y, "asymmetric_quantize_inputs": draft.pick([False, True])}
+    options: dict[str, Any] = {"adj_x": adj_x, "adj_y": adj_y, "asymmetric_quantize_inputs": draft.pick([False, True])}
     draft.graph.op("BATCH_MATMUL", [left, right], [draft.result()], **options)
     return draft.case()
 
@@ -107,7 +108,7 @@ def _batch_matmul(form: Form, seed: int) -> Case:
 def _edge_rows(asymmetric: bool) -> Case:
     """Rows of zeros, of one sign, and with values halfway between two levels."""
     draft = Draft(f"FULLY_CONNECTED hybrid edge rows {asymmetric}")
-    rows = [[0, 0, 0, 0], [1, 2, 3, 4], [-1, -2, -3, -4], [127, 0.5, -1.5, 2.5], [127, -128, 0.5, -2.5]]
+    rows: list[list[float]] = [[0, 0, 0, 0], [1, 2, 3, 4], [-1, -2, -3, -4], [127, 0.5, -1.5, 2.5], [127, -128, 0.5, -2.5]]
     operands = [draft.feed(rows, "FLOAT32"), draft.graph.constant(np.eye(4), "INT8", scale=1.0), -1]
     draft.graph.op("FULLY_CONNECTED", operands, [draft.output()], asymmetric_quantize_inputs=asymmetric)
     return draft.case()

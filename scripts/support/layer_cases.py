@@ -28,7 +28,7 @@ class Form(NamedTuple):
         return self.source == "FLOAT32" != self.weights
 
     @property
-    def bias_option(self) -> dict[str, str]:
+    def bias_option(self) -> dict[str, Any]:
         return {"quantized_bias_type": self.bias} if self.source == "INT16" else {}
 
 
@@ -61,7 +61,7 @@ class LayerDraft(Draft):
         return values
 
     def pick(self, choices: Sequence[T]) -> T:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
 
     def between(self, low: int, high: int) -> int:
         return int(self.rng.integers(low, high + 1))

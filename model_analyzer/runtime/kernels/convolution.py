@@ -1,5 +1,6 @@
 """Convolutions: plain, depthwise and transposed, in two and three dimensions."""
 
+from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape
 from model_analyzer.runtime.kernel import CUSTOM, Context, Run, kernel
 from model_analyzer.runtime.linear import Layer, Product, float_run, hybrid_run, integer_run, sums_in_64_bits
@@ -24,9 +25,13 @@ def _axes(op: Operator, names: str, image: Shape, window: Shape) -> list[Axis]:
 
 
 def _unmixed_run(ctx: Context, layer: Layer, product: Product, wide: bool) -> Run:
+    if layer.output.dtype != layer.source.dtype:
+        raise MalformedOp(f"its output must be {layer.source.dtype}, like its input")
     if layer.source.dtype == "FLOAT32":
         return float_run(ctx, layer, product)
     unsigned = layer.source.dtype == "UINT8"
+    if not unsigned and (quantization := layer.weights.quantization):  # LiteRT takes signed filters to be symmetric.
+        layer = layer._replace(weights=layer.weights._replace(quantization=quantization._replace(zero_points=())))
     return integer_run(ctx, layer, product, "wide" if wide else "twice", wraps=not wide, float32_product=unsigned)
 
 
