@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pytest
 
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict, predict_gpu
-from model_analyzer.analysis.gpu.catalog import CATALOG, NO_OPENGL, RISK, WRONG
+from model_analyzer.analysis.gpu.catalog import CATALOG, NO_OPENGL, NO_RUN, RISK, WRONG
 from model_analyzer.analysis.gpu.table import rules_for
 from model_analyzer.analysis.gpu.view import table_key
 from model_analyzer.reader import load
@@ -122,6 +122,11 @@ def test_wrong_numbers_are_flagged_and_right_ones_are_not(target):
         if (not one.predicts(WRONG, RISK, NO_OPENGL) if one.real.then == "wrong" else one.predicts(WRONG))
     ]
     assert_misses(misses, WRONG_NUMBERS[target])
+
+
+def test_what_we_say_cannot_run_did_not():
+    doomed = [one for one in replays()["litert"] if one.predicts(NO_RUN)]
+    assert {one.real.then for one in doomed} == {"unrun"}
 
 
 def test_opengl_warnings():

@@ -15,6 +15,7 @@ class Effect(NamedTuple):
 NO_LOAD = Effect("the model does not load", "error", 0, stops_loading=True)
 NO_START = Effect("the op is accepted, then the delegate fails to start", "error", 1, stops_loading=True)
 BAD_SHADER = Effect("the driver rejects a shader", "error", 1, stops_loading=True, depends_on_backend=True)
+NO_RUN = Effect("the model loads, and fails when it is run", "error", 1)
 WRONG = Effect("the model loads and computes wrong numbers", "error", 2, depends_on_backend=True)
 UNKNOWN = Effect("the outcome is unknown", "warning", 3)
 REFUSED = Effect("the op runs on the CPU", "warning", 4, changes_placement=True)
@@ -74,6 +75,11 @@ CATALOG = {
         NO_LOAD,
         "A custom op needs a CPU kernel from the app, even if the GPU implements it.",
         "Replace it with builtin ops, or declare the app's kernel with --registered-op NAME.",
+    ),
+    "gpu-only-op": Rule(
+        NO_RUN,
+        "CompiledModel has only a placeholder for this custom op on the CPU.",
+        "Fix what keeps it off the GPU, or declare the app's own kernel with --registered-op NAME.",
     ),
     "stored-shape": Rule(HARMLESS, "A stored shape differs from the one that LiteRT computes and uses.", _REEXPORT),
     # No verdict
@@ -237,6 +243,11 @@ CATALOG = {
         "The measured release of the accelerator crashes on every composite op that it accepts.",
         "Export the plain ops instead of the composite: turn off the model's composite or high-level function"
         " boundary (HLFB) option. Other builds of LiteRT may take it; try one on a device.",
+    ),
+    "unread-output": Rule(
+        NO_RUN,
+        "The accelerator crashes when it runs an op with a quantized output that nothing reads.",
+        "Take the parts that you need with slices instead of a split, or return the unused output too.",
     ),
     "shader-integer": Rule(
         BAD_SHADER,

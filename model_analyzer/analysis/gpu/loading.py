@@ -1,4 +1,4 @@
-"""What stops a model before the delegate looks at any op."""
+"""What the runtime itself needs of a model, whichever ops the delegate takes."""
 
 from collections.abc import Collection, Iterator
 
@@ -6,19 +6,15 @@ from model_analyzer.analysis.gpu.constraint import Found
 from model_analyzer.analysis.gpu.findings import finding
 from model_analyzer.analysis.gpu.result import Finding
 from model_analyzer.analysis.gpu.view import GraphView
+from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
 
-# CompiledModel registers placeholders for these, which only the GPU can run.
-STUBBED_BY_LITERT = (
-    "Convolution2DTransposeBias",
-    "MaxPoolingWithArgmax2D",
-    "MaxUnpooling2D",
+# CompiledModel registers placeholders for these. XNNPACK runs the first group if the GPU does not.
+_STUBS_WITH_FALLBACK = ("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D", "moe")
+_GPU_ONLY_STUBS = (
     "Resampler",
-    "moe",
-    "custom_call.GroupNorm",
-    "custom_call.LayerNorm",
-    "custom_call.RmsNorm",
-    "custom_call.PixelShuffle",
+    *(f"custom_call.{name}" for name in ("GroupNorm", "LayerNorm", "RmsNorm", "PixelShuffle")),
 )
+_PROVIDED = {"classic": BUNDLED_CUSTOM_OPS, "litert": BUNDLED_CUSTOM_OPS + _STUBS_WITH_FALLBACK + _GPU_ONLY_STUBS}
 _NEWER_THAN_COMPILED_MODEL = ("STABLEHLO_SHIFT_LEFT",)  # The Interpreter API has a kernel.
 _RULE_OF_PROBLEM = {
     "invalid": "invalid-model",
@@ -53,15 +49,23 @@ def prepare_findings(view: GraphView, target: str, registered: Collection[str], 
     """Every op is prepared by its CPU kernel before the delegate is asked."""
     for op in view.ops:
         name = op.custom_code
-        if name is None:
-            continue
-        if name not in registered and not (target == "litert" and name in STUBBED_BY_LITERT):
+        if name is not None and name not in registered and name not in _PROVIDED[target]:
             rule = "flex-op" if op.is_flex else "unregistered-op"
             yield finding(rule, view, op, Found(f"no kernel for {name}"), "the app must register every custom op")
-        elif resized:
-            requirement = "output shapes must be known after the inputs are resized"
-            yield finding("unknown-shape", view, op, Found("a custom op"), requirement)
     yield from _dynamic_tensors(view)
+    if resized:  # Otherwise the stored shapes hold.
+        unknown = (cause for index, cause in view.shaped.unknown.items() if index not in view.shaped.dynamic)
+        for cause in dict.fromkeys(unknown):
+            source = None if cause.op is None else view.ops[cause.op]
+            requirement = "shapes must follow from those of the resized inputs"
+            yield finding("unknown-shape", view, source, Found(f"that {cause.reason}"), requirement)
+
+
+def fallback_findings(view: GraphView, target: str, registered: Collection[str]) -> Iterator[Finding]:
+    """For a subgraph whose ops have been placed."""
+    for op in view.ops if target == "litert" else ():
+        if op.custom_code in _GPU_ONLY_STUBS and op.custom_code not in registered and op.index not in view.on_gpu:
+            yield finding("gpu-only-op", view, op, Found("it on the CPU"), "the op must run on the GPU")
 
 
 def _dynamic_tensors(view: GraphView) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from model_analyzer.analysis.gpu.catalog import CATALOG, UNKNOWN
 from model_analyzer.analysis.gpu.causes import Macs, rank_causes
-from model_analyzer.analysis.gpu.loading import file_findings, prepare_findings
+from model_analyzer.analysis.gpu.loading import fallback_findings, file_findings, prepare_findings
 from model_analyzer.analysis.gpu.placement import Placed, place
 from model_analyzer.analysis.gpu.result import Finding, GpuVerdict
 from model_analyzer.analysis.gpu.targets import TARGETS
@@ -31,6 +31,7 @@ def predict_gpu(
             found += prepare_findings(view, target, registered_ops, shaped.resized)
             placed.append(place(view, TARGETS[target], max_partitions if target == "classic" else 1))
             found += placed[-1].findings
+            found += fallback_findings(view, target, registered_ops)
         for op in view.ops:
             if op.type == "STABLEHLO_COMPOSITE" and (op.index in view.on_gpu or view.graph.index in replaced):
                 replaced.update(body for _, body in op.calls)

@@ -2,6 +2,7 @@
 
 from scripts.gpu_probes.expression import Probe
 from scripts.gpu_probes.families import (
+    conversions,
     elementwise,
     fused,
     graphs,
@@ -16,7 +17,19 @@ from scripts.gpu_probes.families import (
 
 FAMILIES = {
     module.__name__.rpartition(".")[2]: module.probes
-    for module in (layers, elementwise, movement, reductions, versions, others, fused, graphs, pairs, mixtures)
+    for module in (
+        layers,
+        elementwise,
+        movement,
+        reductions,
+        versions,
+        others,
+        fused,
+        graphs,
+        pairs,
+        mixtures,
+        conversions,
+    )
 }
 
 

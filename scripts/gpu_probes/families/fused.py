@@ -111,5 +111,16 @@ def _custom() -> Iterator[Value]:
     for name, width in product(_STUBBED_NORMS, (4, 3)):
         yield op(f"custom:{name}", x(_LARGE), const((width,)), const((width,)), out=_LARGE, data=attributes)
     yield op("custom:custom_call.PixelShuffle", x(_SMALL), out=(1, 4, 6, 1), data=attributes)
+    yield _detections()
+    audio = bytes(flexbuffers.Dumps({"window_size": 8, "stride": 4, "magnitude_squared": True}))
+    yield op("custom:AudioSpectrogram", op("TANH", x((16, 1))), out=(1, 3, 5), data=audio)
     yield op("custom:Vendor", x(IMAGE))
     yield op("custom:FlexErf", x(IMAGE))
+
+
+def _detections() -> Value:
+    options = {"max_detections": 3, "max_classes_per_detection": 1, "num_classes": 2, "nms_iou_threshold": 0.5}
+    options |= {f"{axis}_scale": 5.0 for axis in "xyhw"}
+    operands = (x((1, 6, 4)), op("LOGISTIC", x((1, 6, 3))), const((6, 4)))
+    outs = [(shape, "f32") for shape in ((1, 3, 4), (1, 3), (1, 3), (1,))]
+    return multi("custom:TFLite_Detection_PostProcess", *operands, outs=outs, data=bytes(flexbuffers.Dumps(options)))[0]

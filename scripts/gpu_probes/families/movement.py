@@ -121,6 +121,8 @@ def probes() -> Iterator[Probe]:
         cases += [(feed(IMAGE, kind), 2) for kind in KINDS]
         cases += [(x(IMAGE, kind), 3) for kind in ("q8", "i32", "bool")]
         yield from (probe(*outputs) for case in cases if (outputs := along(*case)))
+    for name, kind in product(("SPLIT", "SPLIT_V", "UNPACK"), ("f32", "q8")):
+        yield probe(ALONG[name](x(IMAGE, kind), 3)[0], name=f"{name} of {kind} with an unread output")
     for values in (_slices(), _joins(), _lookups(), _layouts(), _parameters()):
         yield from map(probe, values)
 

@@ -30,6 +30,7 @@ def probes() -> Iterator[Probe]:
     for shape, k in product((*RANKS_1_TO_5, (8,), (1, 8), (3, 5, 8), (1, 4, 5, 8), (1, 300)), (3, 5)):
         yield probe(*top_k(x(shape), k))
     yield probe(*top_k(x((1, 3)), 1))
+    yield probe(top_k(x((1, 8), "q8"), 3)[1], name="TOPK_V2 of q8 with unread values")
     yield from (probe(*top_k(x((1, 8), kind), 3)) for kind in ("q8", "i32"))
 
 

@@ -159,3 +159,12 @@ def not_fused(op: Operator, view: GraphView) -> Found | None:
 def constant_lone_branches(op: Operator, view: GraphView) -> Found | None:
     lone = (branch for branch in (op.input(1), op.input(2)) if branch.shape and branch.elements == 1)
     return next((Found(f"a runtime {show(t.shape)}", t) for t in lone if not t.is_constant), None)
+
+
+@constraint("unread-output", "every output that is quantized to 8 bits must be read")
+def quantized_outputs_are_read(op: Operator, view: GraphView) -> Found | None:
+    for tensor in op.present_outputs:
+        unread = tensor.index not in view.readers and tensor.index not in view.outputs
+        if unread and tensor.dtype in ("INT8", "UINT8") and not holds_integers(tensor):
+            return Found(f"no reader of tensor {tensor.index}", tensor)
+    return None

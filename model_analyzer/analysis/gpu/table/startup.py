@@ -1,4 +1,4 @@
-"""Ops that are accepted and then stop the delegate from starting. There is no fallback at that point."""
+"""Ops that are accepted and then stop the delegate from starting or running. There is no fallback at that point."""
 
 from model_analyzer.analysis.gpu.constraint import Constraint, row
 from model_analyzer.analysis.gpu.constraints import broadcasting, building, indexing, layout, numerics, shaders
@@ -65,6 +65,7 @@ ROWS = (
         constant_rank(at=1, role="table", ranks=(2,)).under("startup-constant-shape"),
         building.unblocked_table(),
     ),
+    row("SPLIT SPLIT_V UNPACK TOPK_V2", LITERT, building.quantized_outputs_are_read()),
     row("PAD MIRROR_PAD", LITERT, shaders.float_input()),
     row("ARG_MAX", LITERT, shaders.ordered_input()),
     row("ADD SUB MUL DIV", LITERT, shaders.float_activation()),
