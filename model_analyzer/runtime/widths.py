@@ -1,6 +1,8 @@
 """Many of LiteRT's kernels only move bytes, and so take any type of the right width."""
 
+from model_analyzer.graph import Operator
 from model_analyzer.graph.dtypes import BITS
+from model_analyzer.shapes.rule import require
 
 
 def types_of_width(*bits: int) -> str:
@@ -9,3 +11,10 @@ def types_of_width(*bits: int) -> str:
 
 
 WORD_TYPES = types_of_width(8, 16, 32, 64)
+
+
+def require_output_type(op: Operator, position: int) -> None:
+    """For an input that is written into the output, which NumPy would cast without a word."""
+    if tensor := op.optional_input(position):
+        wanted = op.output().dtype
+        require(tensor.dtype == wanted, f"input {position} is {tensor.dtype}, and must be {wanted}")

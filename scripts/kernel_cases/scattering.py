@@ -17,7 +17,7 @@ def scatter_nd(t: Trial) -> None:
 def sparse_to_dense(t: Trial) -> None:
     shape, count, index_type = t.dims(1), t.between(1, 6), t.pick("INT32", "INT64")
     indices = t.rng.integers(0, shape, (count, len(shape)))
-    given = t.pick(indices, indices[:, 0]) if len(shape) == 1 else indices
+    given = indices[:, 0] if len(shape) == 1 and t.pick(True, False) else indices
     t.apply([t.operand(given, index_type), t.operand(shape, index_type), t.data(t.pick((), (count,))), t.data(())])
 
 
@@ -32,4 +32,6 @@ def segment_sum(t: Trial) -> None:
 def unsorted_segments(t: Trial) -> None:
     shape, count = t.dims(1), t.between(1, 3)
     ids = t.rng.integers(-1, count, shape[: t.between(1, len(shape))])
-    t.apply([t.pick(t.data, t.awkward_data)(shape), t.operand(ids), t.operand(t.pick(count, [count]))])
+    t.apply(
+        [t.pick(t.data, t.awkward_data)(shape), t.operand(ids), t.operand([count] if t.pick(True, False) else count)]
+    )

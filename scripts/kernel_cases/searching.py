@@ -15,8 +15,8 @@ def arg_extreme(t: Trial) -> None:
     shape, index_type = t.dims(1), t.pick("INT32", "INT64")
     axis, x = t.axis(len(shape)), t.awkward_data(shape)
     if t.dtype == "FLOAT32" and math.prod(shape[axis:]) == shape[axis]:
-        # Along the last axis, what LiteRT makes of a leading NaN depends on the length of the row.
-        np.nan_to_num(t.feeds[0].reshape(-1, shape[axis])[:, 0], copy=False)
+        # Along the last axis, what LiteRT makes of NaN depends on how its loop was vectorised.
+        t.feeds[0][np.isnan(t.feeds[0])] = 0
     t.apply([x, t.operand([axis], "INT32", "INT64")], [index_type], output_type=index_type)
 
 

@@ -6,15 +6,23 @@ import numpy as np
 
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.runtime.arrays import Array
+from model_analyzer.runtime.conversions import rounded
 from model_analyzer.runtime.kernel import Context, Run, kernel
+from model_analyzer.shapes.demands import DEMANDS
 from model_analyzer.shapes.rule import axis_in, require
 
 _COMMON = "FLOAT32 INT8 INT16 INT32"
 
 
+def _check_demands(op: Operator) -> None:
+    """Values are copied as they are stored, which would be wrong if the scales differed."""
+    for demand in DEMANDS[op.type]:
+        demand(op)
+
+
 @kernel("CONCATENATION", f"{_COMMON} FLOAT16 BFLOAT16 INT4 UINT32 INT64 BOOL")
 def concatenation(op: Operator, ctx: Context) -> Run:
-    require(op.options.fused_activation_function == "NONE", "it cannot have a fused activation")
+    _check_demands(op)
     xp, axis = ctx.xp, op.options.axis
     if not op.input().rank:
         return lambda *parts: xp.stack(parts)
@@ -35,19 +43,20 @@ def rescaling_concatenation(op: Operator, ctx: Context) -> Run:
 def _rescaling_table(source: Tensor, target: Tensor) -> Array:
     require(target.scale, "its inputs differ in quantization, so its output needs a scale")
     factor = np.float32(source.scale or 0) * (np.float32(1) / np.float32(target.scale or 0))
-    real = (np.arange(256, dtype=np.float32) * factor - np.float32(source.zero_point or 0) * factor).astype(np.float64)
-    rounded = np.trunc(real + np.copysign(0.5, real))
-    return np.clip(rounded + (target.zero_point or 0), 0, 255).astype(np.uint8)
+    real = np.arange(256, dtype=np.float32) * factor - np.float32(source.zero_point or 0) * factor
+    return np.clip(rounded(np, real) + (target.zero_point or 0), 0, 255).astype(np.uint8)
 
 
 @kernel("PACK", f"{_COMMON} UINT8 UINT32 INT64")
 def pack(op: Operator, ctx: Context) -> Run:
+    _check_demands(op)
     xp, axis = ctx.xp, op.options.axis
     return lambda *parts: xp.stack(parts, axis)
 
 
 @kernel("UNPACK", f"{_COMMON} FLOAT16 BFLOAT16 UINT8 BOOL")
 def unpack(op: Operator, ctx: Context) -> Run:
+    _check_demands(op)
     leading = (slice(None),) * axis_in(op.options.axis, op.input().rank)
     return lambda x: tuple(x[(*leading, position, ...)] for position in range(len(op.outputs)))
 

@@ -5,7 +5,7 @@ import numpy as np
 from model_analyzer.graph import Operator
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.kernel import Context, Run, kernel
-from model_analyzer.runtime.widths import WORD_TYPES, types_of_width
+from model_analyzer.runtime.widths import WORD_TYPES, require_output_type, types_of_width
 from model_analyzer.shapes.rule import axis_in, require, same
 
 
@@ -61,6 +61,7 @@ def matrix_diag(op: Operator, ctx: Context) -> Run:
 
 @kernel("MATRIX_SET_DIAG", _DIAGONAL_TYPES)
 def matrix_set_diag(op: Operator, ctx: Context) -> Run:
+    require_output_type(op, 1)
     *batch, rows, columns = op.input().shape
     same("the shape of the diagonal", op.input(1).shape, (*batch, min(rows, columns)))
     steps = ctx.upload(np.arange(min(rows, columns)))

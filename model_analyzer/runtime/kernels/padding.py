@@ -6,12 +6,13 @@ from model_analyzer.graph import Operator
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.margins import Margins, stored_zero
-from model_analyzer.runtime.widths import WORD_TYPES
+from model_analyzer.runtime.widths import WORD_TYPES, require_output_type
 from model_analyzer.shapes.rule import require
 
 
 @kernel("PAD PADV2", "FLOAT32 FLOAT16 BFLOAT16 INT8 UINT8 INT16 INT32 INT64 BOOL")
 def pad(op: Operator, ctx: Context) -> Run:
+    require_output_type(op, 2)
     xp, shape, zero = ctx.xp, op.input().shape, stored_zero(op.output())
     margins = Margins(shape, ctx.values(1).tolist() if shape else [])
     return lambda x, _, given=None: margins.added(xp, x, zero if given is None else given.reshape(()))
@@ -36,6 +37,7 @@ def mirror_pad(op: Operator, ctx: Context) -> Run:
 
 @kernel("DILATE", f"{WORD_TYPES} COMPLEX128")
 def dilate(op: Operator, ctx: Context) -> Run:
+    require_output_type(op, 2)
     xp, shape = ctx.xp, op.output().shape
     steps = ctx.values(1).ravel().tolist()[: len(shape)]
     require(min(steps) > 0, f"its dilations {steps} must be positive")

@@ -97,9 +97,11 @@ def float_extreme(op: Operator, ctx: Context) -> Run:
 
 @kernel("REDUCE_MAX REDUCE_MIN", "INT8 UINT8 INT16 INT32 INT64")
 def integer_extreme(op: Operator, ctx: Context) -> Run:
-    reduction, is_max = _Reduction(op, ctx), op.type == "REDUCE_MAX"
+    reduction, is_max, x, output = _Reduction(op, ctx), op.type == "REDUCE_MAX", op.input(), op.output()
+    unchanged = (x.scale, x.zero_point) == (output.scale, output.zero_point)
+    require(unchanged or x.dtype in ("INT32", "INT64"), "its output must have the scale and zero point of its input")
     if not reduction.count:
-        low, high = integer_range(op.input().dtype)
+        low, high = integer_range(x.dtype)
         return _filled(op, ctx, low if is_max else high)
     return reduction.by(lambda x: x.max(axis=1) if is_max else x.min(axis=1))
 

@@ -14,7 +14,9 @@ from model_analyzer.shapes.rule import require
 
 _FRACTION_BITS = 10  # of a position, in the kernel for signed integers
 _ONE = 1 << _FRACTION_BITS
-_BAND_ELEMENTS = 1 << 20  # outputs computed at a time, which bounds the temporaries
+# Outputs computed at a time: few enough for a CPU's cache, or to bound the temporaries on a GPU.
+_HOST_BAND = 1 << 15
+_DEVICE_BAND = 1 << 20
 
 
 class _Neighbour(NamedTuple):
@@ -62,7 +64,7 @@ def _fixed_neighbours(op: Operator, axis: int) -> tuple[_Neighbour, _Neighbour]:
     positions = np.arange(op.output().shape[axis]) * step + op.options.half_pixel_centers * (step // 2 - _ONE // 2)
     # A step that was rounded up can carry the last positions past the input, where LiteRT reads on regardless.
     below, above = (np.clip((positions + up) // _ONE, 0, op.input().shape[axis] - 1) for up in (0, _ONE - 1))
-    fraction = positions - below * _ONE
+    fraction = (positions - below * _ONE).astype(np.int32 if op.input().dtype == "INT8" else np.int64)
     return _Neighbour(below, _ONE - fraction), _Neighbour(above, fraction)
 
 
@@ -79,10 +81,12 @@ def _bilinear(
         _Neighbour(ctx.upload(index), ctx.upload(weight.repeat(channels).reshape(width, channels)))
         for index, weight in neighbours(op, 2)
     ]
-    band_height = _BAND_ELEMENTS // max(batch * max(width, op.input().shape[2]) * channels, 1) + 1
+    band_height = (_HOST_BAND if xp is np else _DEVICE_BAND) // max(
+        batch * max(width, op.input().shape[2]) * channels, 1
+    ) + 1
 
     def run(x: Array, _: Array) -> Array:
-        result = xp.empty(shape, x.dtype)
+        x, result = xp.ascontiguousarray(x), xp.empty(shape, x.dtype)  # `take` would copy for each band.
         for top in range(0, height, band_height):
             band = slice(top, top + band_height)
             weighted = [x.take(row.index[band], 1) * row.weight[band] for row in rows]

@@ -6,7 +6,7 @@ from model_analyzer.graph import Operator
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.indices import require_within
 from model_analyzer.runtime.kernel import Context, Run, kernel
-from model_analyzer.runtime.widths import WORD_TYPES
+from model_analyzer.runtime.widths import WORD_TYPES, require_output_type
 from model_analyzer.shapes.slices import slice_selection, strided_selection
 
 
@@ -30,6 +30,7 @@ def _as_slice(ctx: Context, indices: range, size: int) -> slice:
 @kernel("DYNAMIC_UPDATE_SLICE", f"{WORD_TYPES} INT4 COMPLEX128")
 def update_slice(op: Operator, ctx: Context) -> Run:
     """A start is moved as far as it must be for the update to fit."""
+    require_output_type(op, 1)
     axes = zip(ctx.values(2).tolist(), op.input(0).shape, op.input(1).shape, strict=True)
     box = [slice(first := min(max(start, 0), size - length), first + length) for start, size, length in axes]
 
