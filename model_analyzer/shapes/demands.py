@@ -135,6 +135,10 @@ def _variable_state(op: Operator) -> None:
         require(op.input().dtype != "INT8" or op.intermediates, "an INT8 LSTM needs intermediate tensors")
 
 
+def _plain_uint8(op: Operator) -> None:
+    require(op.input().dtype != "UINT8" or op.input().scale is None, "its UINT8 input must not be quantized")
+
+
 def _by_op(*rows: tuple[Callable[[Operator], None], str]) -> dict[str, list[Callable[[Operator], None]]]:
     table: dict[str, list[Callable[[Operator], None]]] = {}
     for demand, ops in rows:
@@ -154,6 +158,7 @@ DEMANDS = _by_op(
     (_shape_operand, "CONV_3D_TRANSPOSE TRANSPOSE_CONV"),
     (_scaled_output, "QUANTIZE"),
     (_scaled_bytes, "ADD"),
+    (_plain_uint8, "REDUCE_PROD"),
     (_constant_window, "REDUCE_WINDOW"),
     (_variable_state, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),
 )
