@@ -17,8 +17,6 @@ from model_analyzer.runtime.fixed_point import (
 )
 from model_analyzer.runtime.kernel import Context, Run
 
-TYPES = ("INT8", "UINT8", "INT16")
-
 OnSteps = Callable[[Namespace, Array, Array], Array]
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Operator
+from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import BITS, FLOATS, integer_range
 from model_analyzer.runtime import quantized_arithmetic
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
@@ -25,6 +25,10 @@ _NARROW_INTEGERS = "INT8 UINT8 INT16 UINT16 INT32 UINT32"
 _STABLEHLO_INTEGERS = f"BOOL {_NARROW_INTEGERS} INT64 UINT64"
 _STABLEHLO_NUMBERS = f"{_STABLEHLO_INTEGERS} FLOAT16 FLOAT32 FLOAT64"
 _BY_ZERO = "it divides by zero"
+
+
+def _is_quantized(tensor: Tensor) -> bool:
+    return tensor.dtype in ("INT8", "UINT8") or (tensor.dtype == "INT16" and tensor.scale is not None)
 
 
 def _with_activation(op: Operator, ctx: Context, compute: Run) -> Run:
@@ -61,9 +65,7 @@ def prepare_ufunc(op: Operator, ctx: Context) -> Run:
 @kernel("ADD", "FLOAT16 FLOAT32 INT32 INT64 INT8 UINT8 INT16")
 @kernel("SUB", "FLOAT32 INT32 INT64 INT8 UINT8 INT16")
 def prepare_add(op: Operator, ctx: Context) -> Run:
-    if op.input().dtype == "INT16" and op.type == "ADD" and op.output().scale is None:
-        return _with_activation(op, ctx, ctx.xp.add)
-    if op.input().dtype in quantized_arithmetic.TYPES:
+    if _is_quantized(op.output()):
         return quantized_arithmetic.add(op, ctx)
     return _with_activation(op, ctx, prepare_ufunc(op, ctx))
 
@@ -71,8 +73,7 @@ def prepare_add(op: Operator, ctx: Context) -> Run:
 @kernel("MUL", "FLOAT16/FLOAT16 FLOAT32/FLOAT32 COMPLEX64/COMPLEX64 INT32/INT32 UINT32/UINT32 INT64/INT64", key="i0 o0")
 @kernel("MUL", "INT8/INT8 UINT8/UINT8 INT16/INT16 INT16/INT8 INT16/UINT8", key="i0 o0")
 def prepare_mul(op: Operator, ctx: Context) -> Run:
-    output = op.output()
-    if output.dtype in quantized_arithmetic.TYPES and (output.dtype != "INT16" or output.scale is not None):
+    if _is_quantized(op.output()):
         return quantized_arithmetic.multiply(op, ctx)
     return _with_activation(op, ctx, ctx.xp.multiply)
 
