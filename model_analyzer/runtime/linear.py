@@ -13,6 +13,7 @@ import numpy as np
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import integer_range
+from model_analyzer.graph.tensor import Quantization
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, affine
 from model_analyzer.runtime.hybrid import quantize_rows
@@ -66,14 +67,13 @@ class Layer(NamedTuple):
             raise MalformedOp(f"T#{self.weights.index} needs one scale, or one for each of {self.channels} channels")
         return scales * (self.channels // len(scales))
 
-    def factors(self, *, float32_product: bool = False) -> list[float]:
+    def with_weight_scale(self, scale: float) -> "Layer":
+        return self._replace(weights=self.weights._replace(quantization=Quantization("per-tensor", (scale,))))
+
+    def factors(self) -> list[float]:
         """From a sum to the output's units, for each channel."""
-        products = np.array(self.weight_scales()) * affine(self.source)[0]
-        if float32_product:
-            products = products.astype(np.float32).astype(np.float64)
-        if not np.isfinite(products).all():
-            raise MalformedOp("the product of its scales overflows")
-        return list(map(float, products / affine(self.output)[0]))
+        (source, _), (output, _) = affine(self.source), affine(self.output)
+        return [source * scale / output for scale in self.weight_scales()]
 
 
 def zeros_run(ctx: Context, output: Tensor) -> Run:
@@ -177,21 +177,13 @@ def exact_sums(ctx: Context, layer: Layer, product: Product) -> Callable[[Array,
     return lambda x, weights: product.multiply(_centred(x, zero_point, weights.dtype), weights)
 
 
-def integer_run(
-    ctx: Context,
-    layer: Layer,
-    product: Product,
-    rounding: Rounding,
-    *,
-    wraps: bool = True,
-    float32_product: bool = False,
-) -> Run:
-    """With `wraps`, LiteRT sums in 32 bits. With `float32_product`, it multiplies the two scales in float32."""
+def integer_run(ctx: Context, layer: Layer, product: Product, rounding: Rounding, *, wraps: bool = True) -> Run:
+    """With `wraps`, LiteRT sums in 32 bits."""
     if not layer.output.elements:
         return zeros_run(ctx, layer.output)
     layer.require_bias("INT32", *(() if wraps else ("INT64",)))
     _centred_range(layer.output)
-    sums, factors = exact_sums(ctx, layer, product), layer.factors(float32_product=float32_product)
+    sums, factors = exact_sums(ctx, layer, product), layer.factors()
     known_bias = ctx.constant(layer.bias_position) if layer.bias else np.zeros(layer.channels, np.int32)
     fast = None
     if rounding == "twice" and known_bias is not None:

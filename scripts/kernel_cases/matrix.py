@@ -18,7 +18,7 @@ _FULLY_CONNECTED = forms(
     "UINT8/UINT8/INT32 UINT8/UINT8/INT32/INT16 INT8/INT8/INT32* INT8/INT4/INT32* INT8/INT2/INT32* "
     "INT16/INT8/INT64* INT16/INT8/INT32* INT16/INT4/INT64* INT16/INT2/INT32 INT16/INT16/INT64* INT16/INT16/INT32"
 )
-_BATCH_MATMUL = forms("FLOAT32/FLOAT32/- FLOAT32/INT8/-* INT8/INT8/- INT8/INT8/-/INT32 INT16/INT16/- INT16/INT8/-")
+_BATCH_MATMUL = forms("FLOAT32/FLOAT32/- FLOAT32/INT8/-* INT8/INT8/-* INT8/INT8/-/INT32 INT16/INT16/- INT16/INT8/-*")
 # with the width of a block
 _SPARSE = [(form, 16) for form in forms("INT8/INT8/INT32* FLOAT32/INT8/FLOAT32*")]
 _SPARSE += [(form, width) for form in forms(_FLOAT) for width in (1, 4)]
@@ -99,7 +99,7 @@ def _batch_matmul(form: Form, seed: int) -> Case:
 
     left = draft.source((*broadcast(), *((depth, rows) if adj_x else (rows, depth))))
     shape = (*broadcast(), *((columns, depth) if adj_y else (depth, columns)))
-    right = draft.filter(shape, len(shape) - 1 - adj_y, depth, offset=form.source == "INT8")
+    right = draft.filter(shape, len(shape) - 1 - adj_y, depth, offset=form.source == "INT8" and not form.per_channel)
     options: dict[str, Any] = {"adj_x": adj_x, "adj_y": adj_y, "asymmetric_quantize_inputs": draft.pick([False, True])}
     draft.graph.op("BATCH_MATMUL", [left, right], [draft.result()], **options)
     return draft.case()
@@ -108,7 +108,13 @@ def _batch_matmul(form: Form, seed: int) -> Case:
 def _edge_rows(asymmetric: bool) -> Case:
     """Rows of zeros, of one sign, and with values halfway between two levels."""
     draft = Draft(f"FULLY_CONNECTED hybrid edge rows {asymmetric}")
-    rows: list[list[float]] = [[0, 0, 0, 0], [1, 2, 3, 4], [-1, -2, -3, -4], [127, 0.5, -1.5, 2.5], [127, -128, 0.5, -2.5]]
+    rows: list[list[float]] = [
+        [0, 0, 0, 0],
+        [1, 2, 3, 4],
+        [-1, -2, -3, -4],
+        [127, 0.5, -1.5, 2.5],
+        [127, -128, 0.5, -2.5],
+    ]
     operands = [draft.feed(rows, "FLOAT32"), draft.graph.constant(np.eye(4), "INT8", scale=1.0), -1]
     draft.graph.op("FULLY_CONNECTED", operands, [draft.output()], asymmetric_quantize_inputs=asymmetric)
     return draft.case()
@@ -133,4 +139,5 @@ def cases() -> Iterator[Case]:
     yield from random_cases(range(2))
     yield from map(_edge_rows, (False, True))
     yield from (_blockwise(32, "NONE"), _blockwise(16, "RELU"))
+    yield _shuffled(4, 135)  # One value here shows that the scales are multiplied in float64.
     yield from (_empty(0, 4), _empty(2, 0))

@@ -29,10 +29,10 @@ def _unmixed_run(ctx: Context, layer: Layer, product: Product, wide: bool) -> Ru
         raise MalformedOp(f"its output must be {layer.source.dtype}, like its input")
     if layer.source.dtype == "FLOAT32":
         return float_run(ctx, layer, product)
-    unsigned = layer.source.dtype == "UINT8"
-    if not unsigned and (quantization := layer.weights.quantization):  # LiteRT takes signed filters to be symmetric.
+    if layer.source.dtype != "UINT8" and (quantization := layer.weights.quantization):
+        # LiteRT takes signed filters to be symmetric.
         layer = layer._replace(weights=layer.weights._replace(quantization=quantization._replace(zero_points=())))
-    return integer_run(ctx, layer, product, "wide" if wide else "twice", wraps=not wide, float32_product=unsigned)
+    return integer_run(ctx, layer, product, "wide" if wide else "twice", wraps=not wide)
 
 
 @kernel("CONV_2D", f"{_COMMON_TYPES} FLOAT32/UINT8 FLOAT32/INT4 INT8/INT4 INT16/INT4", key="i0 i1")

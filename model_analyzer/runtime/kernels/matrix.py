@@ -2,7 +2,7 @@
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
-from model_analyzer.graph.tensor import BlockQuantization, Quantization
+from model_analyzer.graph.tensor import BlockQuantization
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.linear import (
@@ -56,11 +56,10 @@ def _dense(op: Operator, ctx: Context, layer: Layer, product: Product) -> Run:
         raise MalformedOp(f"only its hybrid form takes the activation {layer.activation}")
     if layer.source.dtype == "FLOAT32":
         return float_run(ctx, layer, product)
-    per_tensor = layer.weights.scale is not None
     if layer.weights.dtype == "INT16":
-        return integer_run(ctx, layer, product, "wide", wraps=False, float32_product=per_tensor)
+        return integer_run(ctx, layer, product, "wide", wraps=False)
     if layer.weights.sparsity:
-        return integer_run(ctx, layer, product, "twice", float32_product=per_tensor)
+        return integer_run(ctx, layer, product, "twice")
     return integer_run(ctx, layer, product, "real", wraps=not sums_in_64_bits(op, layer))
 
 
@@ -80,9 +79,8 @@ def _blockwise(ctx: Context, layer: Layer, blocks: BlockQuantization) -> Run:
     def scaled(_: Namespace, weights: Array) -> Array:
         return (weights.reshape(-1, size) * scales.reshape(-1, 1).astype(weights.dtype)).reshape(units, depth).T
 
-    unit_scale = layer.weights._replace(quantization=Quantization("per-tensor", (1.0,)))
     product = Product(scaled, ctx.xp.matmul, (1,))
-    return hybrid_run(ctx, layer._replace(weights=unit_scale), product, asymmetric=True, row_axes=1)
+    return hybrid_run(ctx, layer.with_weight_scale(1.0), product, asymmetric=True, row_axes=1)
 
 
 def _shuffled(op: Operator, ctx: Context, layer: Layer) -> Run:
@@ -105,7 +103,7 @@ def _shuffled(op: Operator, ctx: Context, layer: Layer) -> Run:
         return blocks.transpose(1, 3, 0, 2).reshape(depth, units).astype(xp.float64)
 
     product = Product(unshuffled, lambda x, weights: xp.matmul(x.reshape(-1, depth), weights), (1,))
-    run = integer_run(ctx, layer, product, "twice", float32_product=True)
+    run = integer_run(ctx, layer, product, "twice")
 
     def with_workspace(x: Array, *others: Array) -> tuple[Array, Array]:
         blocks = (x ^ 128).reshape(size // depth, -1, _SHUFFLED_COLUMNS).transpose(1, 0, 2)
@@ -135,10 +133,10 @@ def batch_matmul(op: Operator, ctx: Context) -> Run:
     elif layer.output.dtype == "INT32":
         run = _raw_sums(ctx, layer, product)
     else:
-        if layer.weights.scale is None:
-            raise MalformedOp(f"T#{layer.weights.index} needs one scale")
+        if layer.weights.scale is None:  # LiteRT reads per-channel scales as 0 here, and so gives only zeros.
+            layer = layer.with_weight_scale(0.0)
         wide = layer.source.dtype == "INT16"
-        run = integer_run(ctx, layer, product, "wide" if wide else "twice", wraps=not wide, float32_product=True)
+        run = integer_run(ctx, layer, product, "wide" if wide else "twice", wraps=not wide)
     return (lambda left, right: run(left.swapaxes(-1, -2), right)) if options.adj_x else run
 
 
