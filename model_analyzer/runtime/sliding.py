@@ -12,11 +12,12 @@ from model_analyzer.graph import Shape
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.linear import Product
 from model_analyzer.runtime.tiling import index_blocks, repeats
-from model_analyzer.shapes.windows import output_size, padding_amounts
+from model_analyzer.shapes.windows import output_size, padding_amounts, window_extent
 
 # Elements of the patches that are copied out at one time.
 _HOST_PATCHES = 1 << 19
 _DEVICE_PATCHES = 1 << 23
+_HOST_BAND = 1 << 17  # elements of input that a depthwise convolution works on at one time
 _DEPTHWISE_ROW = 4096  # elements; the weights are repeated to this length
 _MOST_PADDING = 1 << 27  # elements
 
@@ -111,32 +112,41 @@ def depthwise_convolution(xp: Namespace, axes: list[Axis], channels: int) -> Pro
     gathers = columns.stride > 1 and columns.kernel <= 3 * columns.stride and channels <= 64
     count = repeats(xp, columns.steps, channels, _DEPTHWISE_ROW) if columns.stride == 1 or gathers else 1
 
-    def by_einsum(image: Array, weights: Array) -> Array:
-        padded = _padded(np, image, axes)
-        (batch, row, column, _), item = padded.strides, padded.itemsize  # A lone channel may have any stride.
+    def multiplied(image: Array) -> Array:
+        return image if image.shape[-1] == channels else xp.repeat(image, channels // image.shape[-1], axis=-1)
+
+    def sum_band(band: Array, weights: Array, sums: Array) -> None:
+        (batch, row, column, _), item = band.strides, band.itemsize  # A lone channel may have any stride.
         step, tap = columns.stride * column, columns.dilation * column
         if gathers:
-            shape = (*padded.shape[:2], columns.kernel, columns.steps, channels)
-            padded = np.ndarray(shape, padded.dtype, padded, 0, (batch, row, tap, step, item)).copy()
-            batch, row, tap, step, _ = padded.strides
-        shape = (len(image), rows.steps, columns.steps // count, *weights.shape)
+            shape = (*band.shape[:2], columns.kernel, columns.steps, channels)
+            band = np.ndarray(shape, band.dtype, band, 0, (batch, row, tap, step, item)).copy()
+            batch, row, tap, step, _ = band.strides
         strides = (batch, rows.stride * row, count * step, rows.dilation * row, tap, item)
-        sums = np.einsum("nhwijc,ijc->nhwc", np.ndarray(shape, padded.dtype, padded, 0, strides), weights)
-        return np.ascontiguousarray(sums).reshape(len(image), rows.steps, columns.steps, channels)
+        windows = np.ndarray((*sums.shape[:3], *weights.shape), band.dtype, band, 0, strides)
+        np.einsum("nhwijc,ijc->nhwc", windows, weights, out=sums)
+
+    def by_einsum(image: Array, weights: Array) -> Array:
+        padded = _padded(np, image, axes)
+        sums = np.empty((len(image), rows.steps, columns.steps // count, count * channels), image.dtype)
+        height = max(_HOST_BAND // (rows.stride * padded.shape[2] * channels), 1)
+        together = max(height // rows.steps, 1)
+        for first, top in itertools.product(range(0, len(image), together), range(0, rows.steps, height)):
+            start = top * rows.stride
+            end = start + (height - 1) * rows.stride + window_extent(rows.kernel, rows.dilation)
+            band = np.ascontiguousarray(multiplied(padded[first : first + together, start:end]))
+            sum_band(band, weights, sums[first : first + together, top : top + height])
+        return sums.reshape(len(image), rows.steps, columns.steps, channels)
 
     def by_taps(image: Array, weights: Array) -> Array:
         """CuPy's einsum would copy every window."""
         sums = xp.zeros((len(image), rows.steps, columns.steps, channels), image.dtype)
         for tap, steps, elements in _taps(axes):
             part = sums[steps]
-            part += image[elements] * weights[tap]
+            part += multiplied(image[elements]) * weights[tap]
         return sums
 
-    def multiply(image: Array, weights: Array) -> Array:
-        if image.shape[-1] != channels:
-            image = xp.repeat(image, channels // image.shape[-1], axis=-1)
-        return (by_einsum if xp is np else by_taps)(image, weights)
-
+    multiply = by_einsum if xp is np else by_taps
     return Product(lambda xp, weights: xp.tile(weights[0], (1, 1, count)), multiply, (1, 2), count)
 
 
