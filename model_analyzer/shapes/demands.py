@@ -120,9 +120,16 @@ def _scaled_output(op: Operator) -> None:
     _scales(op.output())
 
 
-def _scaled_bytes(op: Operator) -> None:
-    if op.output().dtype in ("INT8", "UINT8"):
-        _scales(op.output())
+def _rescalable_terms(op: Operator) -> None:
+    output = op.output()
+    if op.type == "ADD" and output.dtype in ("INT8", "UINT8"):
+        _scales(output)
+    if output.dtype in _QUANTIZED and output.scale:
+        scales = [tensor.scale or 0.0 for tensor in op.present_inputs]
+        require(all(scale > 0 for scale in scales), "its inputs must have scales above 0")
+        headroom = 1 << (15 if output.dtype == "INT16" else 20)
+        fits = op.type == "SUB" or 2 * max(scales, default=0) < headroom * output.scale
+        require(fits, "its output's scale is too small for those of its inputs")
 
 
 def _constant_window(op: Operator) -> None:
@@ -157,7 +164,7 @@ DEMANDS = _by_op(
     (_no_activation, "CONCATENATION L2_NORMALIZATION"),
     (_shape_operand, "CONV_3D_TRANSPOSE TRANSPOSE_CONV"),
     (_scaled_output, "QUANTIZE"),
-    (_scaled_bytes, "ADD"),
+    (_rescalable_terms, "ADD SUB"),
     (_plain_uint8, "REDUCE_PROD"),
     (_constant_window, "REDUCE_WINDOW"),
     (_variable_state, "LSTM UNIDIRECTIONAL_SEQUENCE_LSTM"),

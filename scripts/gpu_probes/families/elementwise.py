@@ -75,6 +75,8 @@ def _binary() -> Iterator[Value]:
     for name in ("ADD", "SUB"):
         yield op(name, feed(IMAGE, "q16"), op("QUANTIZE", x(IMAGE), kind="w16"), pot_scale_int16=False)
     yield op("ABS", feed(IMAGE, "q16"), kind="w16")
+    for name, kind in product(("ADD", "SUB"), ("q8", "q16")):  # The converter gives a constant of zeros this scale.
+        yield op(name, const((6,), kind, scale=0.0), feed(IMAGE, kind), pot_scale_int16=False)
     for count in (2, 3):
         yield op("ADD_N", *(x(IMAGE) for _ in range(count)))
     yield op("ADD_N", x(IMAGE), const(IMAGE))
