@@ -27,11 +27,11 @@ def _symmetric(xp: Namespace, values: Array) -> QuantizedRows:
 
 
 def _asymmetric(xp: Namespace, values: Array) -> QuantizedRows:
-    low = xp.minimum(values.min(axis=-1, keepdims=True), 0).astype(xp.float64)
-    high = xp.maximum(values.max(axis=-1, keepdims=True), 0).astype(xp.float64)
-    step = xp.where(low == high, 1.0, (high - low) / 255)
+    low = xp.minimum(values.min(axis=-1, keepdims=True), 0)
+    high = xp.maximum(values.max(axis=-1, keepdims=True), 0)
+    step = xp.where(low == high, 1.0, (high - low).astype(xp.float64) / 255)
     below, above = -low / step, high / step
     zero = xp.where(128 + below < 127 + above, below - 128, 127 - above)  # from the end that is nearer to zero
     zero = xp.clip(xp.trunc(zero + xp.copysign(0.5, zero)), -128, 127).astype(xp.float32)
     scales = step.astype(xp.float32)
-    return QuantizedRows(xp.clip(rounded(xp, values * (1 / scales) + zero), -128, 127) - zero, scales)
+    return QuantizedRows(xp.clip(rounded(xp, values * (1 / scales)) + zero, -128, 127) - zero, scales)
