@@ -1,6 +1,7 @@
 """Ops that run other subgraphs."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -78,7 +79,7 @@ def _case() -> Case:
 
 def _composite(body: Body) -> Case:
     draft = Draft(f"STABLEHLO_COMPOSITE {body.__name__}")
-    options = {"name": "test.op", "composite_attributes": b"\0", "version": 1}
+    options: dict[str, Any] = {"name": "test.op", "composite_attributes": b"\0", "version": 1}
     callee = _callee(draft.model, body)
     draft.graph.op(
         "STABLEHLO_COMPOSITE",

@@ -28,6 +28,14 @@ def _blockwise(dtype: str, output: str) -> Case:
     return _lookup(draft, draft.weights((5, 24), dtype, quantization=quantization), output)
 
 
+def _packed() -> Case:
+    draft = Draft("packed lookup")
+    table, rows = draft.weights((5, 6), "INT4", scale=0.5), draft.graph.tensor((), "INT4", scale=0.5)
+    draft.graph.op("EMBEDDING_LOOKUP", [draft.feed([4, 0, 3], "INT32"), table], [rows])
+    draft.graph.op("DEQUANTIZE", [rows], [draft.output()])
+    return draft.case()
+
+
 def _sparse(combiner: str, dense_shape: tuple[int, ...]) -> Case:
     draft = Draft(f"sparse lookup {combiner} {dense_shape}")
     indices = np.argwhere(draft.rng.random(dense_shape) < 0.5)
@@ -62,6 +70,7 @@ def cases() -> Iterator[Case]:
             yield _lookup(draft, draft.weights(shape, dtype, scale=draft.rng.uniform(0.1, 2, scales)), output)
         if dtype in ("INT2", "INT4"):
             yield _blockwise(dtype, output)
+    yield _packed()
     yield from (_sparse(*each) for each in product(("SUM", "MEAN", "SQRTN"), ((9,), (6, 3), (2, 3, 4))))
     for dtype, shape in (("FLOAT32", (8, 2, 3)), ("STRING", (7,)), ("INT8", (1, 2)), ("BOOL", (12,))):
         yield _by_key(dtype, shape)

@@ -58,9 +58,9 @@ def _both_ways(dtype: str, features: str, time_major: bool) -> Case:
     shape, merges = input_shape(time_major), "merged" in features
     (forward, forward_states), (backward, backward_states) = (_direction(draft, dtype, features) for _ in range(2))
     inputs = [draft.input(shape), *forward, *backward, *forward_states, *backward_states]
-    inputs.append(draft.input(shape) if "aux" in features else -1)
+    inputs.append(draft.input((*shape[:2], 3) if "weighted" in features else shape) if "aux" in features else -1)
     for matrix in forward[:4] + backward[:4]:
-        inputs.append(real_weights(draft, (_CELLS, FEATURES), dtype) if matrix >= 0 and "weighted" in features else -1)
+        inputs.append(real_weights(draft, (_CELLS, 3), dtype) if matrix >= 0 and "weighted" in features else -1)
     options = {"time_major": time_major, "merge_outputs": merges, **_options(draft, features)}
     draft.graph.op("BIDIRECTIONAL_SEQUENCE_LSTM", inputs, [draft.output() for _ in range(2 - merges)], **options)
     return over_runs(draft)
@@ -84,7 +84,9 @@ def cases() -> Iterator[Case]:
     }
     for dtype, (time_major, variants) in product(REAL_WEIGHTS, one_way.items()):
         yield from (_one_way(dtype, features, time_major) for features in variants)
-    both_ways = ("merged", "aux peephole projection bias clip", "weighted aux coupled merged")
-    for number, (dtype, features) in enumerate(product(REAL_WEIGHTS, both_ways)):
-        yield _both_ways(dtype, features, number % 2 == 0)
+    # LiteRT overruns its state when it merges the outputs of several batches that come first.
+    both_ways = {"merged": True, "aux peephole projection bias clip": False, "weighted aux coupled": False}
+    both_ways["weighted aux merged"] = True
+    yield from (_both_ways(dtype, *each) for dtype, each in product(REAL_WEIGHTS[:2], both_ways.items()))
+    yield _both_ways("UINT8", "aux", True)
     yield from map(_basic, (False, True))

@@ -74,6 +74,14 @@ def _integer_svdf(rank: int) -> Case:
     return over_runs(draft)
 
 
+def _ties() -> Case:
+    """Each row spans 255, so its halves lie between two levels."""
+    draft = Draft("hybrid RNN with ties")
+    rows = draft.feed([[-1, 254, 0.5, 2.5, 7.5], [-254, 1, -0.5, -2.5, -7.5]], "FLOAT32")
+    draft.graph.op("RNN", [rows, *_direction(draft, 6, "INT8")], [draft.output()], asymmetric_quantize_inputs=True)
+    return draft.case()
+
+
 def cases() -> Iterator[Case]:
     activations = cycle(ACTIVATIONS)
     for dtype, asymmetric in zip((*REAL_WEIGHTS, "INT8"), (False, False, False, True), strict=True):
@@ -82,4 +90,5 @@ def cases() -> Iterator[Case]:
             yield _one_way(dtype, time_major, **options)
             yield _svdf(dtype, rank, **options)
             yield from (_both_ways(dtype, aux, major, **options) for major in (False, True))
+    yield _ties()
     yield from map(_integer_svdf, (1, 2, 3))

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from scripts.support.differential import Case
 from scripts.support.drafting import Draft
 
-_SEEDS = ({"seed": 1, "seed2": 0}, {"seed": -(2**40) - 5, "seed2": 2**50 + 3}, {"seed": 0, "seed2": -7})
+_SEEDS: tuple[dict[str, Any], ...] = (
+    {"seed": 1, "seed2": 0},
+    {"seed": -(2**40) - 5, "seed2": 2**50 + 3},
+    {"seed": 0, "seed2": -7},
+)
 
 
 def cases() -> Iterator[Case]:

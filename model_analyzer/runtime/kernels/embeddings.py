@@ -30,8 +30,10 @@ def _require_rows(ctx: Context, ids: Array, rows: int) -> None:
         raise MalformedOp(f"index {wrong} is out of range for a table of {rows} rows")
 
 
-@kernel("EMBEDDING_LOOKUP", " ".join(f"{dtype}/{dtype}" for dtype in PLAIN_TABLES), key="i1 o0")
+@kernel("EMBEDDING_LOOKUP", " ".join(f"{dtype}/{dtype}" for dtype in (*PLAIN_TABLES, "INT4")), key="i1 o0")
 def prepare_embedding_lookup(op: Operator, ctx: Context) -> Run:
+    require(not math.prod(op.input(1).shape[1:]) * BITS[op.input(1).dtype] % 8, "its rows must be whole bytes")
+
     def run(ids: Array, table: Array) -> Array:
         _require_rows(ctx, ids, table.shape[0])
         return table[ids]

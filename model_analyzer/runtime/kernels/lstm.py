@@ -130,7 +130,5 @@ def prepare_bidirectional_lstm(op: Operator, ctx: Context) -> Run:
         _LstmCell(op, ctx, layout_of(op, first, state, None, aux if weighs_aux else None))
         for first, state, aux in ((1, 35, 40), (18, 37, 44))
     )
-    if weighs_aux:  # LiteRT steps through both inputs by the width of the first.
-        checked(op, 39, op.input().shape, "FLOAT32")
     source = 39 if op.optional_input(39) and not weighs_aux else 0  # Without weights, it is the backward input.
     return both_ways(op, ctx, forward, backward, backward_input=source, aux=39 if weighs_aux else None)

@@ -51,7 +51,7 @@ def _truncated(xp: Namespace, values: Array, divisor: int) -> Array:
 
 
 def _clip_level(limit: float, tensor: Tensor, greatest: int) -> int:
-    return int(min(np.float32(limit) / scale32(tensor), greatest)) if limit > 0 else 0
+    return int(min(float(np.float32(limit) / scale32(tensor)), greatest)) if limit > 0 else 0
 
 
 class _Scaled(NamedTuple):
