@@ -7,6 +7,8 @@ import numpy as np
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.conversions import rounded
 
+_VECTOR = 8  # values
+
 
 class QuantizedRows(NamedTuple):
     """The input is about levels * scales. Both are float32."""
@@ -20,10 +22,18 @@ def quantize_rows(xp: Namespace, values: Array, asymmetric: bool) -> QuantizedRo
     return (_asymmetric if asymmetric else _symmetric)(xp, values)
 
 
+def _levels(xp: Namespace, values: Array) -> Array:
+    """LiteRT's vector loop adds a half and truncates, which also takes 0.49999997 up. The rest of a row is exact."""
+    levels = xp.trunc(values + xp.copysign(np.float32(0.5), values))
+    if rest := values.shape[-1] % _VECTOR:
+        levels[..., -rest:] = rounded(xp, values[..., -rest:])
+    return levels
+
+
 def _symmetric(xp: Namespace, values: Array) -> QuantizedRows:
     reach = xp.abs(values).max(axis=-1, keepdims=True)
     reach = xp.where(reach == 0, np.float32(127), reach)
-    return QuantizedRows(xp.clip(rounded(xp, values * (127 / reach)), -127, 127), reach / 127)
+    return QuantizedRows(xp.clip(_levels(xp, values * (127 / reach)), -127, 127), reach / 127)
 
 
 def _asymmetric(xp: Namespace, values: Array) -> QuantizedRows:
@@ -34,4 +44,4 @@ def _asymmetric(xp: Namespace, values: Array) -> QuantizedRows:
     zero = xp.where(128 + below < 127 + above, below - 128, 127 - above)  # from the end that is nearer to zero
     zero = xp.clip(xp.trunc(zero + xp.copysign(0.5, zero)), -128, 127).astype(xp.float32)
     scales = step.astype(xp.float32)
-    return QuantizedRows(xp.clip(rounded(xp, values * (1 / scales)) + zero, -128, 127) - zero, scales)
+    return QuantizedRows(xp.clip(_levels(xp, values * (1 / scales)) + zero, -128, 127) - zero, scales)

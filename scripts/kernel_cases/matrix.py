@@ -106,7 +106,7 @@ def _batch_matmul(form: Form, seed: int) -> Case:
 
 
 def _edge_rows(asymmetric: bool) -> Case:
-    """Rows of zeros, of one sign, and with values halfway between two levels."""
+    """Rows of zeros, of one sign, and with values halfway between two levels, in and after LiteRT's vector loop."""
     draft = Draft(f"FULLY_CONNECTED hybrid edge rows {asymmetric}")
     rows: list[list[float]] = [
         [0, 0, 0, 0],
@@ -115,7 +115,9 @@ def _edge_rows(asymmetric: bool) -> Case:
         [127, 0.5, -1.5, 2.5],
         [127, -128, 0.5, -2.5],
     ]
-    operands = [draft.feed(rows, "FLOAT32"), draft.graph.constant(np.eye(4), "INT8", scale=1.0), -1]
+    under_half = float(np.nextafter(np.float32(0.5), np.float32(0)))
+    rows += [[127, -127, under_half, -under_half], [227, -28, under_half, -1.5]]
+    operands = [draft.feed(np.tile(rows, 3), "FLOAT32"), draft.graph.constant(np.eye(12), "INT8", scale=1.0), -1]
     draft.graph.op("FULLY_CONNECTED", operands, [draft.output()], asymmetric_quantize_inputs=asymmetric)
     return draft.case()
 
