@@ -12,11 +12,12 @@ from model_analyzer.errors import ModelError, RunError, UsageError
 if TYPE_CHECKING:
     from model_analyzer.api import Analyzer, CheckResult, Report, analyze, analyze_all, check, load
     from model_analyzer.graph import Model
-    from model_analyzer.interpreter import Interpreter
+    from model_analyzer.interpreter import Dataset, Interpreter, validate
 
 __all__ = [
     "Analyzer",
     "CheckResult",
+    "Dataset",
     "Interpreter",
     "Model",
     "ModelError",
@@ -28,14 +29,15 @@ __all__ = [
     "analyze_all",
     "check",
     "load",
+    "validate",
 ]
+_NEED_NUMPY = ("Dataset", "Interpreter", "validate")
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    # The interpreter is apart from the rest, as only it needs NumPy.
-    return getattr(import_module(f"{__name__}.{'interpreter' if name == 'Interpreter' else 'api'}"), name)
+    return getattr(import_module(f"{__name__}.{'interpreter' if name in _NEED_NUMPY else 'api'}"), name)
 
 
 def __dir__() -> list[str]:

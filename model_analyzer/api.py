@@ -75,7 +75,7 @@ def analyze_all(source: Source, **assumptions: Any) -> list[Report]:
 
 
 def check(
-    source: "Source | Sequence[Source]",
+    source: Source | Sequence[Source],
     *,
     config: str | os.PathLike[str] | None = None,
     write_baseline: str | os.PathLike[str] | None = None,

@@ -72,6 +72,17 @@ def parse_release(value: object) -> tuple[int, int, int]:
     return int(match[1]), int(match[2]), int(match[3] or 0)
 
 
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """127.5, or 123.7,116.3,103.5."""
+    try:
+        numbers = tuple(map(float, re.split(r" ?, ?| ", _normalized(text).strip("[]() "))))
+    except ValueError:
+        numbers = ()
+    if not numbers or not all(abs(number) < 1e38 for number in numbers):
+        raise UsageError(f"{text!r} is not a list of numbers. Write it like 127.5 or 123.7,116.3,103.5.")
+    return numbers
+
+
 def parse_named_shape(text: str) -> tuple[str, tuple[int, ...]]:
     """NAME=1,224,224,3. Without a name it is for the sole input, and the name is ""."""
     name, _, dimensions = text.rpartition("=")

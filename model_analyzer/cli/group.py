@@ -8,10 +8,10 @@ import click
 
 from model_analyzer._version import __version__
 from model_analyzer.cli.output import BAD_INPUT, complain
-from model_analyzer.errors import ModelError, UsageError, did_you_mean
+from model_analyzer.errors import ModelError, RunError, UsageError, did_you_mean
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("report", "check", "memory", "explain", "devices")
+COMMANDS = ("report", "check", "memory", "run", "profile", "validate", "explain", "devices")
 _INTERRUPTED = 130
 
 
@@ -31,7 +31,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (ModelError, UsageError) as error:
+        except (ModelError, RunError, UsageError) as error:
             complain(str(error))
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:

@@ -20,6 +20,14 @@ output_option = click.option(
     "-o", "--output", type=click.Path(readable=False), metavar="FILE", help="Write to this file, whole or not at all."
 )
 
+input_shape_option = click.option(
+    "--input-shape",
+    multiple=True,
+    metavar="[NAME=]1,224,224,3",
+    callback=lambda _context, _option, texts: dict(map(parse_named_shape, texts)),
+    help="Take an input to have this size.",
+)
+
 
 def format_option(formats: Sequence[str]) -> Callable[[Command], Command]:
     return click.option("--format", type=click.Choice(formats), default=formats[0], show_default=True)
@@ -38,13 +46,7 @@ def assumption_options(command: Command) -> Command:
             help="The classic delegate's max_delegated_partitions.  [default: 1]",
         ),
         click.option("--registered-op", multiple=True, metavar="NAME", help="A custom op that the app provides."),
-        click.option(
-            "--input-shape",
-            multiple=True,
-            metavar="[NAME=]1,224,224,3",
-            callback=lambda _context, _option, texts: dict(map(parse_named_shape, texts)),
-            help="Analyze with an input of this size.",
-        ),
+        input_shape_option,
     ):
         command = option(command)
     return command

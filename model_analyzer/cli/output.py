@@ -13,8 +13,8 @@ FAILED, BAD_INPUT = 1, 2
 _NARROWEST = 40
 
 
-def complain(message: str) -> None:
-    print(encodable(f"error: {visible(message)}", sys.stderr.encoding), file=sys.stderr)
+def complain(message: str, level: str = "error") -> None:
+    print(encodable(f"{level}: {visible(message)}", sys.stderr.encoding), file=sys.stderr)
 
 
 class Output:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from model_analyzer.analysis.gate.policy import parse_settings
 from model_analyzer.errors import UsageError, did_you_mean
-from model_analyzer.gating.text_file import read_text
+from model_analyzer.text_file import read_text
 
 _TABLE = "model-analyze"
 _MISNAMED_TABLES = ("model_analyze", "model-analyzer", "model_analyzer", "tflite-model-analyzer")

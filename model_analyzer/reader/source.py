@@ -12,7 +12,7 @@ from model_analyzer.reader import sniff
 from model_analyzer.reader.flatbuffer import PastEnd
 from model_analyzer.reader.tflite import Decoder
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | bytearray | memoryview | mmap.mmap | Model"
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | mmap.mmap | Model
 
 IN_MEMORY = "<bytes>"
 

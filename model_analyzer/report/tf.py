@@ -9,6 +9,7 @@ from model_analyzer.analysis.contents import BufferTotals, Preview
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
 from model_analyzer.analysis.gpu.blockers import blockers_by_op, is_all_clear
 from model_analyzer.graph import Model, Operator, Subgraph, Tensor
+from model_analyzer.graph.labels import tensor_label
 from model_analyzer.report import wording
 from model_analyzer.text import visible
 
@@ -60,7 +61,7 @@ def _introduction(model: Model) -> str:
 def _subgraph(
     subgraph: Subgraph, previews: Mapping[int, Preview | None], reasons: Mapping[int | None, str], version: str
 ) -> Iterator[str]:
-    labels = [wording.tensor_label(subgraph.index, index) for index in range(len(subgraph.tensors))]
+    labels = [tensor_label(subgraph.index, index) for index in range(len(subgraph.tensors))]
     data = {index: _values(preview) for index, preview in previews.items()}
     operands = labels.copy()
     for index, values in data.items():
@@ -137,7 +138,7 @@ def _signatures(model: Model) -> Iterator[str]:
         for heading, entries in (("Inputs", signature.inputs), ("Outputs", signature.outputs)):
             yield f"- {heading}: \n"
             for name, tensor in entries:
-                yield f"    '{_text(name)}' : {wording.tensor_label(signature.subgraph, tensor)}\n"
+                yield f"    '{_text(name)}' : {tensor_label(signature.subgraph, tensor)}\n"
         yield "\n"
 
 

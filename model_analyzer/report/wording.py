@@ -52,14 +52,6 @@ def release(version: Sequence[int]) -> str:
     return ".".join(map(str, version))
 
 
-def op_label(subgraph: int, op: int) -> str:
-    return f"Op#{subgraph}_{op}" if subgraph else f"Op#{op}"
-
-
-def tensor_label(subgraph: int, tensor: int) -> str:
-    return f"T#{subgraph}_{tensor}" if subgraph else f"T#{tensor}"
-
-
 def shape(dimensions: Shape) -> str:
     return f"[{','.join(map(str, dimensions))}]"
 

@@ -23,7 +23,7 @@ class Context(Protocol):
 
     xp: Namespace  # numpy for a host kernel, and while folding constants
     subgraphs: Sequence[Subgraph]
-    state: dict[Hashable, Any]  # lives until the interpreter is reset: resources, random generators
+    state: dict[Hashable, Any]  # resources and random streams, until a reset. Replace a value; never change it.
     place: tuple[int, int]  # the subgraph and the op, as a key into `state`
     max_iterations: int
 

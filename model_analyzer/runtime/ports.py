@@ -66,7 +66,7 @@ def _describe(tensor: Tensor) -> str:
 
 def checked_inputs(ports: Ports, inputs: Any, backend: Backend, *, quantize: bool) -> list[Array]:
     try:
-        ordered = _in_order(ports, inputs)
+        ordered = in_order(ports, inputs)
         named = zip(ports.inputs.items(), ordered, strict=True)
         return [
             _checked(name, tensor, _as_array(value, tensor, backend), backend, quantize)
@@ -76,15 +76,15 @@ def checked_inputs(ports: Ports, inputs: Any, backend: Backend, *, quantize: boo
         raise UsageError(f"{error} {ports.describe_inputs()}") from None
 
 
-def _is_array(value: Any) -> bool:
+def is_array(value: Any) -> bool:
     return hasattr(value, "__array__") or hasattr(value, "__dlpack__")
 
 
-def _in_order(ports: Ports, inputs: Any) -> list[Any]:
+def in_order(ports: Ports, inputs: Any) -> list[Any]:
     if not isinstance(inputs, Mapping):
-        if not _is_array(inputs) and not isinstance(inputs, list | tuple):
+        if not is_array(inputs) and not isinstance(inputs, list | tuple):
             raise UsageError(f"inputs must be a list of arrays or a mapping by name, not {type(inputs).__name__}.")
-        values = [inputs] if _is_array(inputs) else list(inputs)
+        values = [inputs] if is_array(inputs) else list(inputs)
         if len(values) != len(ports.inputs):
             raise UsageError(f"got {len(values)} input(s), not {len(ports.inputs)}.")
         return values
@@ -123,7 +123,7 @@ def _as_array(value: Any, tensor: Tensor, backend: Backend) -> Array:
         return np.array(encoded, object).reshape(array.shape)
     if tensor.dtype == "STRING" or array.dtype == object:
         raise UsageError(f"an input holds objects that are not {tensor.dtype.lower()} values.")
-    return array if _is_array(value) else _from_python(array, tensor)
+    return array if is_array(value) else _from_python(array, tensor)
 
 
 def _from_python(array: Array, tensor: Tensor) -> Array:

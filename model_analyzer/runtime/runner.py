@@ -1,6 +1,6 @@
 """Runs one signature of a model, from a caller's inputs to named outputs."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -29,7 +29,7 @@ def finish(running: Generator[Any, None, Result]) -> Result:
 
 class Runner:
     def __init__(self, session: Session, signature: str | None = None) -> None:
-        self.session = session
+        self.session, self.signature = session, signature
         self.ports = find_ports(session.model, signature)
         self.graph = session.model.subgraphs[self.ports.subgraph]
 
@@ -39,6 +39,20 @@ class Runner:
     def watch(self, inputs: Any, *, quantize: bool = False) -> Watched:
         """Yields after each op. Starting another run in the session ends this one."""
         return self._advance(self._execute(inputs, quantize, keep_on_device=False, watched=True))
+
+    def each_op(self, inputs: Any, visit: Callable[[Executed], object], *, quantize: bool = False) -> Outputs:
+        running = self.watch(inputs, quantize=quantize)
+        while True:
+            try:
+                executed = next(running)
+            except StopIteration as finished:
+                outputs: Outputs = finished.value
+                return outputs
+            visit(executed)
+
+    def checked(self, inputs: Any, *, quantize: bool = False) -> list[Array]:
+        """The arrays that a run of `inputs` starts from, in the subgraph's order."""
+        return checked_inputs(self.ports, inputs, self.session.backend, quantize=quantize)
 
     def on_host(self, array: Array) -> Array:
         """For watchers, so it is not counted as one of the run's copies."""
@@ -60,7 +74,7 @@ class Runner:
 
     def _execute(self, inputs: Any, quantize: bool, keep_on_device: bool, watched: bool) -> Watched:
         session, ports = self.session, self.ports
-        arrays = checked_inputs(ports, inputs, session.backend, quantize=quantize)
+        arrays = self.checked(inputs, quantize=quantize)
         session.watched = watched
         try:
             results = yield from session.program(ports.subgraph).run(arrays)
@@ -80,8 +94,8 @@ class LoneOp:
     def __init__(self, session: Session, subgraph: int, op: Operator, *, feed_constants: bool = False) -> None:
         graph = session.model.subgraphs[subgraph]
         fed = {t.index: t for t in op.present_inputs if not t.is_variable and (feed_constants or not t.is_constant)}
-        self.inputs = tuple(fed.values())
-        alone = graph._replace(operators=(op,), inputs=self.inputs, outputs=tuple(op.present_outputs))
+        self.inputs, self.outputs = tuple(fed.values()), tuple(op.present_outputs)
+        alone = graph._replace(operators=(op,), inputs=self.inputs, outputs=self.outputs)
         self._program = Program(session, alone)
 
     def run(self, inputs: list[Array]) -> list[Array]:

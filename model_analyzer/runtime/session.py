@@ -56,9 +56,9 @@ class Session:
             self._programs[subgraph] = Program(self, self.model.subgraphs[subgraph])
         return self._programs[subgraph]
 
-    def sibling(self, model: Model | None = None) -> "Session":
-        """Another session on the host with the same kernels and limits, and a state of its own."""
-        return Session(model or self.model, HOST, self._custom, self.limits)
+    def sibling(self, model: Model | None = None, backend: Backend = HOST) -> "Session":
+        """Another session with the same kernels and limits, and a state of its own."""
+        return Session(model or self.model, backend, self._custom, self.limits)
 
     def begin(self, run: Generator[Any, None, Any]) -> None:
         """Ends a watched run that was left part-way."""

@@ -18,7 +18,7 @@ LAYERS = [
     {"reader"},
     {"graph"},
     {"_schema"},
-    {"files", "quantities"},
+    {"files", "quantities", "text_file"},
     {"errors", "limits", "text", "_version"},
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}

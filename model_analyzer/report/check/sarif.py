@@ -16,7 +16,7 @@ from model_analyzer.analysis.gate.result import (
     unreadable_finding,
 )
 from model_analyzer.analysis.gate.rules import all_rule_docs
-from model_analyzer.report import wording
+from model_analyzer.graph.labels import op_label
 from model_analyzer.report.check.summary import cause_sentence
 from model_analyzer.report.json.plain import Json
 from model_analyzer.text import visible
@@ -70,7 +70,7 @@ def _uri(source: str) -> str:
 
 def _result(cause: Sequence[CheckFinding], rule_index: int) -> Json:
     first = cause[0]
-    ops = dict.fromkeys(wording.op_label(finding.subgraph, finding.op) for finding in cause if finding.op is not None)
+    ops = dict.fromkeys(op_label(finding.subgraph, finding.op) for finding in cause if finding.op is not None)
     # A model has no lines, but code scanning drops a result without a region.
     location: Json = {"physicalLocation": {"artifactLocation": {"uri": _uri(first.source)}, "region": {"startLine": 1}}}
     if ops:

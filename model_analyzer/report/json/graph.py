@@ -6,7 +6,7 @@ from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.contents import Preview
 from model_analyzer.analysis.listing import CustomOptions
 from model_analyzer.graph import Operator, Quantization, Tensor
-from model_analyzer.report.json.plain import Json, plain
+from model_analyzer.report.json.plain import Json, plain, plain_value
 
 
 def subgraphs_json(analysis: Analysis) -> list[Json]:
@@ -62,7 +62,7 @@ def _tensor(tensor: Tensor, preview: Preview | None) -> Json:
         "variable": tensor.is_variable,
         "buffer": tensor.buffer,
         "stored_bytes": tensor.stored_bytes,
-        "first_values": preview and [_value(value) for value in preview.values],
+        "first_values": preview and list(map(plain_value, preview.values)),
         "quantization": tensor.quantization and _quantization(tensor.quantization),
         "sparsity": sparsity
         and {
@@ -72,10 +72,6 @@ def _tensor(tensor: Tensor, preview: Preview | None) -> Json:
         },
         "external": tensor.external and tensor.external._asdict(),
     }
-
-
-def _value(value: object) -> object:
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else plain(value)
 
 
 def _quantization(quantization: Quantization) -> Json:

@@ -25,6 +25,11 @@ def plain(value: Any) -> Any:
     return value
 
 
+def plain_value(value: Any) -> Any:
+    """A tensor's value, where bytes are text."""
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else plain(value)
+
+
 def report_json(models: list[Json], unreadable: Iterable[tuple[str, str]]) -> Json:
     errors = [{"source": source, "message": message} for source, message in unreadable]
     return {"format_version": FORMAT_VERSION, "models": models, "errors": errors}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.gpu import Cause, Finding, GpuVerdict
 from model_analyzer.analysis.gpu.blockers import is_all_clear
+from model_analyzer.graph.labels import op_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import Block, Column, Heading, Paragraph, Span, Table, Text, dim, strong
 
@@ -73,9 +74,7 @@ def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str
 
 
 def places(findings: Sequence["Finding | CheckFinding"]) -> str:
-    labels = dict.fromkeys(
-        wording.op_label(finding.subgraph, finding.op) for finding in findings if finding.op is not None
-    )
+    labels = dict.fromkeys(op_label(finding.subgraph, finding.op) for finding in findings if finding.op is not None)
     return wording.some(list(labels), _MOST_PLACES)
 
 

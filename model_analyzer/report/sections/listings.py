@@ -6,6 +6,7 @@ from typing import Any
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.contents import Preview
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.labels import op_label, tensor_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import Block, Heading, Paragraph, Span, Text, dim, name, strong
 from model_analyzer.shapes import ShapedSubgraph, Storage
@@ -37,7 +38,7 @@ def ops(analysis: Analysis) -> Iterator[Block]:
             targets = [target for target, placed in on_gpu.items() if op.index in placed]
             facts += [f"GPU: {' and '.join(targets)}"] if targets else []
             title = Span(op.name, "warn") if op.is_unknown else strong(op.name)
-            yield Paragraph([f"{wording.op_label(index, op.index)} ", title, dim(f" {', '.join(facts)}")], depth=1)
+            yield Paragraph([f"{op_label(index, op.index)} ", title, dim(f" {', '.join(facts)}")], depth=1)
             yield Paragraph([dim("in:"), f" {_operands(op.inputs, subgraph)}"], depth=2)
             yield Paragraph([dim("out:"), f" {_operands(op.outputs, subgraph)}"], depth=2)
             if options := _options(op, analysis, index):
@@ -50,7 +51,7 @@ def ops(analysis: Analysis) -> Iterator[Block]:
 def _operands(tensors: Iterable[Tensor | None], subgraph: ShapedSubgraph) -> str:
     def operand(tensor: Tensor) -> str:
         notes = ", ".join(filter(None, ("constant" * tensor.is_constant, wording.quantization(tensor))))
-        label = wording.tensor_label(subgraph.graph.index, tensor.index)
+        label = tensor_label(subgraph.graph.index, tensor.index)
         return f"{label} {_typed(tensor, subgraph)}" + (f" ({notes})" if notes else "")
 
     return ", ".join(operand(tensor) if tensor else "omitted" for tensor in tensors) or "none"
@@ -77,7 +78,7 @@ def tensors(analysis: Analysis) -> Iterator[Block]:
     for subgraph, previews in zip(analysis.shaped.subgraphs, analysis.previews, strict=True):
         yield _heading("Tensors", subgraph)
         for tensor in subgraph.graph.tensors:
-            label = wording.tensor_label(subgraph.graph.index, tensor.index)
+            label = tensor_label(subgraph.graph.index, tensor.index)
             parts: list[Text] = [f"{label} ", name(tensor.name), " " if tensor.name else ""]
             facts = ", ".join(_tensor_facts(tensor, subgraph, previews))
             yield Paragraph([*parts, _typed(tensor, subgraph), dim(f" {facts}")], depth=1)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.memory.result import Buffer, GpuMemory, Plan, Step, SubgraphMemory, Weights
 from model_analyzer.graph import Model
+from model_analyzer.graph.labels import op_label, tensor_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import (
     FIELDS,
@@ -57,7 +58,7 @@ def _figure(count: int | None) -> str:
 def _step(model: Model, step: Step) -> str:
     if step.op is None:
         return f"the start of Subgraph#{step.subgraph}"
-    return f"{wording.op_label(step.subgraph, step.op)} {model.subgraphs[step.subgraph].operators[step.op].name}"
+    return f"{op_label(step.subgraph, step.op)} {model.subgraphs[step.subgraph].operators[step.op].name}"
 
 
 def _weights(weights: Weights) -> str:
@@ -168,19 +169,19 @@ def _plan(model: Model, rows: list[list[Cell]], plan: Plan, *, whole: bool, offs
 def _buffers(plan: Plan, buffers: Sequence[Buffer]) -> Table:
     def moment(at: int) -> str:
         step = plan.steps[at]
-        return "start" if step.op is None else wording.op_label(step.subgraph, step.op)
+        return "start" if step.op is None else op_label(step.subgraph, step.op)
 
     columns = [Column("tensor"), Column("offset", "right"), Column("bytes", "right"), Column("from"), Column("to")]
     return Table(
         [*columns, Column("in place of"), Column("name", "elide")],
         [
             [
-                "scratch" if buffer.tensor is None else wording.tensor_label(buffer.subgraph, buffer.tensor),
+                "scratch" if buffer.tensor is None else tensor_label(buffer.subgraph, buffer.tensor),
                 f"{buffer.offset:,}",
                 f"{buffer.size:,}",
                 moment(buffer.first),
                 moment(buffer.last),
-                "" if buffer.shares is None else wording.tensor_label(buffer.subgraph, buffer.shares),
+                "" if buffer.shares is None else tensor_label(buffer.subgraph, buffer.shares),
                 name(buffer.name),
             ]
             for buffer in buffers

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.interface import Port
 from model_analyzer.analysis.size import SizePart
+from model_analyzer.graph.labels import op_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import Bar, Block, Cell, Column, Heading, Paragraph, Span, Table, Title, dim, name
 
@@ -101,7 +102,7 @@ def size(analysis: Analysis, *, full: bool) -> Iterator[Block]:
 def cost(analysis: Analysis) -> Iterator[Block]:
     subgraphs, costs = analysis.shaped.subgraphs, analysis.cost.subgraphs
     uncounted = [
-        (f"{wording.op_label(index, op)} {subgraphs[index].graph.operators[op].name}", reason)
+        (f"{op_label(index, op)} {subgraphs[index].graph.operators[op].name}", reason)
         for index, subgraph in enumerate(costs)
         for op, reason in subgraph.uncounted.items()
     ]
@@ -111,7 +112,7 @@ def cost(analysis: Analysis) -> Iterator[Block]:
         outputs = op.present_outputs[:1]
         rows.append(
             [
-                wording.op_label(entry.subgraph, entry.op),
+                op_label(entry.subgraph, entry.op),
                 op.name,
                 wording.quantity(entry.macs),
                 wording.share(entry.macs, costs[entry.subgraph].counted_macs),

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.requirements.result import Requirements
+from model_analyzer.graph.labels import op_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import FIELDS, Block, Cell, Column, Heading, Paragraph, Span, Table
 
@@ -20,7 +21,7 @@ def requirements(analysis: Analysis, *, full: bool) -> Iterator[Block]:
         if problem.kind != "stored-shape"
     ]
     for index, problem in refusals[:1]:
-        where = "" if problem.op is None else f" at {wording.op_label(index, problem.op)}"
+        where = "" if problem.op is None else f" at {op_label(index, problem.op)}"
         rows.append([Span("refused", "bad"), f"LiteRT refuses it even on the CPU{where}: {problem.message}"])
     rows += [["precompiled", f"for {part.target}. {part.needs}"] for part in needs.precompiled]
     for kind, label in (("flex", "Flex ops"), ("custom", "custom ops"), ("bundled", "bundled ops")):
@@ -47,7 +48,7 @@ def _min_runtime(needs: Requirements) -> str:
     if needs.set_by is None:
         return "any, as it has no builtin op"
     version, op = wording.release(needs.min_runtime), needs.set_by
-    return f"TFLite {version} or newer, for {op.op} version {op.version} at {wording.op_label(*op.first)}"
+    return f"TFLite {version} or newer, for {op.op} version {op.version} at {op_label(*op.first)}"
 
 
 def micro_support(analysis: Analysis) -> Iterator[Block]:
@@ -57,5 +58,5 @@ def micro_support(analysis: Analysis) -> Iterator[Block]:
         yield Paragraph([Span("supported", "good"), ": Micro has a kernel for every op, in these types"])
     for label, tone, problems in (("unsupported", "bad", support.problems), ("unknown", "warn", support.unknown)):
         for problem in problems:
-            where = f" ({problem.count:,}x, first at {wording.op_label(*problem.first)})" if problem.first else ""
+            where = f" ({problem.count:,}x, first at {op_label(*problem.first)})" if problem.first else ""
             yield Paragraph([Span(label, tone), f": {problem.message}{where}"], depth=1)

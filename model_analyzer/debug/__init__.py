@@ -1,0 +1,1 @@
+"""Profiling, watching and comparing tensors, built on watched runs of the interpreter."""

@@ -1,0 +1,112 @@
+"""Samples from .npy, .npz and raw files. None of them is ever in memory whole."""
+
+import math
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO, NamedTuple
+
+import numpy as np
+from numpy.lib import format as npy
+
+from model_analyzer.debug.data.source import Slot, Source, sliced
+from model_analyzer.errors import UsageError
+from model_analyzer.graph import Shape
+from model_analyzer.runtime.arrays import Array
+
+_DAMAGE = (ValueError, EOFError, OSError, SyntaxError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class StoredArray(NamedTuple):
+    label: str
+    shape: Shape
+    rows: Callable[[int, int], Array]  # part of the first axis
+
+    def source(self, slot: Slot) -> Source:
+        return sliced(self.label, self.shape, self.rows, slot)
+
+
+@contextmanager
+def _reading(label: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError:
+        raise
+    except _DAMAGE as error:
+        raise UsageError(f"{label} is damaged or cut short: {error}") from None
+
+
+def _header(file: IO[bytes], label: str) -> tuple[Shape, bool, np.dtype]:
+    read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
+    shape, fortran_order, dtype = read(file)
+    if dtype.kind not in "biufcSU":
+        raise UsageError(f"{label} holds Python objects or records, which are not read. Save a plain array.")
+    return shape, fortran_order, dtype
+
+
+def _native(array: Array) -> Array:
+    return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def _mapped(path: str, label: str, offset: int, shape: Shape, dtype: np.dtype, fortran_order: bool) -> StoredArray:
+    if offset + math.prod(shape) * dtype.itemsize > os.path.getsize(path):
+        raise UsageError(f"{label} is cut short: it does not hold {dtype}{list(shape)}")
+
+    def rows(start: int, stop: int) -> Array:
+        if not math.prod(shape):
+            return np.empty(shape, dtype)[start:stop]
+        # Mapped anew each time, or every page that was read would stay resident.
+        with _reading(label):
+            return _native(
+                np.memmap(path, dtype, "r", offset, shape or (1,), "F" if fortran_order else "C")[start:stop]
+            )
+
+    return StoredArray(label, shape, rows)
+
+
+def open_npy(path: str) -> StoredArray:
+    with _reading(path), open(path, "rb") as file:
+        shape, fortran_order, dtype = _header(file, path)
+        return _mapped(path, path, file.tell(), shape, dtype, fortran_order)
+
+
+def open_raw(path: str, slot: Slot) -> Source:
+    """Little-endian values of the input's type, one sample after another."""
+    sample, size = math.prod(slot.stored_shape) * slot.dtype.itemsize, os.path.getsize(path)
+    if slot.dtype.kind == "O" or not sample or size % sample:
+        raise UsageError(f"{path} has {size:,} bytes, and a sample for {slot} takes {sample:,} as {slot.dtype}")
+    stored = _mapped(path, path, 0, (size // sample, *slot.stored_shape), slot.dtype.newbyteorder("<"), False)
+    return stored.source(slot)._replace(description=f"{path}, as raw {slot.dtype}")
+
+
+class Archive:
+    """The arrays of an .npz file."""
+
+    def __init__(self, path: str, cleanup: ExitStack) -> None:
+        self.path, self._cleanup = path, cleanup
+        if not os.path.isfile(path):
+            raise UsageError(f"{path}: no such file")
+        with _reading(path):
+            self._zip = cleanup.enter_context(zipfile.ZipFile(path))
+        self.keys = dict.fromkeys(name.removesuffix(".npy") for name in self._zip.namelist() if name.endswith(".npy"))
+
+    def array(self, key: str) -> StoredArray:
+        label = f"{self.path}[{key!r}]"
+        with _reading(label):
+            file = self._cleanup.enter_context(self._zip.open(f"{key}.npy"))
+            shape, fortran_order, dtype = _header(file, label)
+            offset, row_bytes = file.tell(), math.prod(shape[1:]) * dtype.itemsize
+
+        def read(start: int, count: int) -> Array:
+            file.seek(offset + start * row_bytes)
+            return np.frombuffer(file.read(count * row_bytes), dtype)
+
+        def rows(start: int, stop: int) -> Array:
+            with _reading(label):
+                if fortran_order and shape:  # Its rows are scattered over the whole.
+                    return _native(read(0, shape[0]).reshape(shape, order="F")[start:stop])
+                return _native(read(start, stop - start).reshape(stop - start, *shape[1:]))
+
+        return StoredArray(label, shape, rows)

@@ -1,0 +1,304 @@
+"""Turns the data flags, or a caller's iterable, into the inputs of one run after another."""
+
+import math
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence, Sized
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from model_analyzer.debug.data.array_files import Archive, open_npy, open_raw
+from model_analyzer.debug.data.dataset import Dataset
+from model_analyzer.debug.data.images import RESIZE_MODES, Normalization, is_image, open_images
+from model_analyzer.debug.data.random_values import Range, random_source
+from model_analyzer.debug.data.saving import entry_key
+from model_analyzer.debug.data.source import Slot, Source, fits, sliced
+from model_analyzer.debug.data.table_files import open_table
+from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.reader.metadata import read_model_card
+from model_analyzer.runtime.arrays import Array
+from model_analyzer.runtime.ports import allowed_shape, in_order, input_name, is_array, is_quantized
+from model_analyzer.runtime.runner import Runner
+from model_analyzer.text_file import text_encoding
+
+
+class DataOptions(NamedTuple):
+    """Named as the flags."""
+
+    input: Sequence[str] = ()  # each [NAME=]SOURCE
+    batch: int = 1
+    shuffle: bool = False
+    limit: int | None = None
+    seed: int = 0
+    input_shape: Mapping[str, Sequence[int]] | None = None
+    input_range: Range | None = None
+    mean: Sequence[float] = ()
+    std: Sequence[float] = ()
+    resize: str = "stretch"
+    quantize: bool = False
+    cast: bool = False
+    accept_real: bool = False  # No flag: arrays of floats are taken as real values, as a float original needs them.
+
+    @classmethod
+    def checked(cls, flags: Mapping[str, Any]) -> "DataOptions":
+        for key in flags.keys() - set(cls._fields[:-1]):
+            raise UsageError(f"there is no setting {key!r}.{did_you_mean(key, cls._fields[:-1])}")
+        options = cls(**flags)
+        if options.batch < 1 or options.seed < 0 or (options.limit is not None and options.limit < 1):
+            raise UsageError("batch and limit must be at least 1, and seed at least 0")
+        if options.resize not in RESIZE_MODES:
+            raise UsageError(f"resize must be one of {', '.join(RESIZE_MODES)}, not {options.resize!r}")
+        bounds = options.input_range
+        if bounds is not None and (len(bounds) != 2 or bounds[0] > bounds[1]):
+            raise UsageError(f"an input range is its low end and its high end, such as 0,255, not {list(bounds)}")
+        paths = [options.input] if isinstance(options.input, str | os.PathLike) else options.input
+        mean, std = (tuple(np.ravel(values).tolist()) for values in (options.mean, options.std))
+        return options._replace(input=tuple(map(os.fspath, paths)), mean=mean, std=std)
+
+
+class Batch(NamedTuple):
+    origin: str
+    inputs: list[Any]  # in the subgraph's order
+
+
+class Feed(NamedTuple):
+    description: dict[str, str]  # by input name
+    samples: int | None  # None if unknown
+    runs: int | None
+    batches: Iterator[Batch]
+    quantize: bool  # whether the batches may hold real values for quantized inputs
+
+
+def split_input(text: str) -> tuple[str | None, str]:
+    """NAME=SOURCE. Both may hold equals signs, so the split that names an existing file wins."""
+    splits = [(text[: match.start()], text[match.end() :]) for match in re.finditer("=", text)]
+    candidates = [(None, text), *splits]
+    return next((pair for pair in candidates if os.path.exists(pair[1])), candidates[min(len(splits), 1)])
+
+
+class Feeder:
+    def __init__(self, runner: Runner, options: DataOptions, cleanup: ExitStack) -> None:
+        self._runner, self._options, self._cleanup = runner, options, cleanup
+        self._ports = runner.ports
+        self._slots = {
+            name: Slot(name, tensor, allowed_shape(tensor), options.quantize)
+            for name, tensor in self._ports.inputs.items()
+        }
+        for key, shape in (options.input_shape or {}).items():
+            slot = self._slots[self._named(key or None)]
+            if not fits(tuple(shape), slot.shape):
+                raise UsageError(f"the shape {list(shape)} does not fit {slot}")
+            self._slots[slot.name] = slot._replace(shape=tuple(shape))
+
+    def feed(self, data: Any = None, *, random_samples: int = 1) -> Feed:
+        """`data` is from Python: arrays to slice, by name or for the sole input, or an iterable of samples."""
+        slots = self._slots
+        if data is None:
+            sources = self._from_files() if self._options.input else self._random(random_samples)
+        elif isinstance(data, Mapping) or is_array(data) or self._is_one_sample(data):
+            sources = {
+                name: self._typed(self._in_memory(value, slots[name]), slots[name])
+                for name, value in self._by_name(data).items()
+            }
+        else:
+            return self._from_iterable(data)
+        return self._from_sources(sources)
+
+    def _named(self, key: str | None) -> str:
+        try:
+            if key is None and len(self._slots) != 1:
+                raise UsageError("say which input it is for, with NAME= in front.")
+            return next(iter(self._slots)) if key is None else input_name(self._ports, key)
+        except UsageError as error:
+            raise UsageError(f"{error} {self._ports.describe_inputs()}") from None
+
+    def _by_name(self, sample: Any) -> dict[str, Any]:
+        if len(self._slots) == 1 and not isinstance(sample, Mapping) and not self._wraps_arrays(sample):
+            sample = [sample]
+        try:
+            return dict(zip(self._slots, in_order(self._ports, sample), strict=True))
+        except UsageError as error:
+            raise UsageError(f"{error} {self._ports.describe_inputs()}") from None
+
+    def _wraps_arrays(self, sample: Any) -> bool:
+        return isinstance(sample, list | tuple) and len(sample) == len(self._slots) and all(map(is_array, sample))
+
+    def _is_one_sample(self, data: Any) -> bool:
+        return len(self._slots) != 1 and self._wraps_arrays(data)
+
+    def _in_memory(self, value: Any, slot: Slot) -> Source:
+        array = np.asarray(value)
+        return sliced("the given array", array.shape, lambda start, stop: np.atleast_1d(array)[start:stop], slot)
+
+    def _random(self, default_count: int) -> dict[str, Source]:
+        options = self._options
+        for slot in self._slots.values():
+            if math.prod(slot.stored_shape) * 8 > 2 * self._runner.session.limits.max_tensor_bytes:
+                raise UsageError(f"{slot} is over the limit on a tensor's size. Raise it with --max-tensor-bytes.")
+        count = options.limit or default_count * options.batch
+        return {
+            name: random_source(slot, self._runner.graph, count, options.seed, options.input_range)
+            for name, slot in self._slots.items()
+        }
+
+    def _from_files(self) -> dict[str, Source]:
+        given = list(map(split_input, self._options.input))
+        in_position = len(given) == len(self._slots) and all(key is None for key, _ in given)
+        sources: dict[str, Source] = {}
+        for (key, path), at_position in zip(given, [*self._slots, *[None] * len(given)], strict=False):
+            for name, source in self._open(at_position if in_position else key, path).items():
+                if sources.setdefault(name, source) is not source:
+                    raise UsageError(f"input {name!r} is given twice")
+        return self._by_name(sources)
+
+    def _open(self, key: str | None, path: str) -> dict[str, Source]:
+        if not os.path.exists(path):
+            raise UsageError(f"{path}: no such file. Give --input as SOURCE or NAME=SOURCE.")
+        start = _first_bytes(path)
+        if start.startswith(b"PK\x03\x04"):
+            return self._from_archive(key, Archive(path, self._cleanup))
+        slot = self._slots[self._named(key)]
+        if start.startswith(b"\x93NUMPY"):
+            source = open_npy(path).source(slot)
+        elif path.lower().endswith((".bin", ".raw")):
+            source = open_raw(path, slot)
+        elif os.path.isdir(path) or is_image(path, start):
+            source = open_images(path, slot, self._normalization(slot), self._options.resize)
+            return {slot.name: source}
+        elif b"\0" in start and text_encoding(start).startswith("utf-8"):
+            raise UsageError(f"{path} is not .npy, .npz, an image or text. If it holds raw values, name it .bin.")
+        else:
+            source = open_table(path, slot, self._cleanup)
+        return {slot.name: self._typed(source, slot)}
+
+    def _from_archive(self, key: str | None, archive: Archive) -> dict[str, Source]:
+        keys = archive_keys(archive, self._ports.inputs)
+        if key is not None or len(self._slots) == 1:
+            name = self._named(key)
+            found = keys.get(name) or (next(iter(archive.keys)) if len(archive.keys) == 1 else None)
+            keys = {name: found} if found else {}
+        if not keys:
+            held = ", ".join(map(repr, archive.keys)) or "no arrays. If it is a spreadsheet, save it as CSV"
+            raise UsageError(f"{archive.path} holds {held}. {self._ports.describe_inputs()}")
+        slots = self._slots
+        return {name: self._typed(archive.array(key).source(slots[name]), slots[name]) for name, key in keys.items()}
+
+    def _normalization(self, slot: Slot) -> Normalization | None:
+        options, graph = self._options, self._runner.graph
+        if options.mean or options.std:
+            return Normalization(options.mean or (0,), options.std or (1,), "as given")
+        card = read_model_card(self._runner.session.model) if graph.index == 0 else None
+        position = list(self._slots).index(slot.name)
+        for notes in card.inputs[position : position + 1] if card else ():
+            if notes.mean and notes.std and (slot.dtype.kind == "f" or is_quantized(slot.tensor)):
+                return Normalization(notes.mean, notes.std, "from the model's metadata")
+        return None
+
+    def _typed(self, source: Source, slot: Slot) -> Source:
+        """A file's values are cast only on request."""
+        takes_real = is_quantized(slot.tensor) and (slot.real or self._options.accept_real)
+
+        def read(at: int) -> Array:
+            array = source.read(at)
+            stored = slot._replace(real=False).dtype
+            if array.dtype in (slot.dtype, stored) and not self._options.cast:
+                return array
+            if stored.kind == "O" or (takes_real and array.dtype.kind == "f"):
+                return array
+            with np.errstate(all="ignore"):
+                cast = array.astype(slot.dtype) if self._options.cast and array.dtype.kind in "biuf" else None
+            if cast is not None and (slot.dtype.kind in "fc" or np.array_equal(cast, array)):
+                return cast
+            flag = "--quantize" if is_quantized(slot.tensor) and array.dtype.kind == "f" else "--cast"
+            advice = f"Pass {flag} to convert it" if cast is None or flag != "--cast" else "Its values do not fit"
+            raise UsageError(f"{source.origin(at)} is {array.dtype}, which {slot} does not take. {advice}.")
+
+        return source._replace(read=read)
+
+    def _from_sources(self, sources: Mapping[str, Source]) -> Feed:
+        options = self._options
+        sizes = {source.size for source in sources.values()}
+        if 0 in sizes or len(sizes - {1}) > 1:
+            counts = ", ".join(f"{source.description} has {source.size:,}" for source in sources.values())
+            raise UsageError(f"each input needs the same number of samples, or just one: {counts}")
+        total = max(sizes, default=options.limit or 1)
+        order: Any = np.random.default_rng(options.seed).permutation(total) if options.shuffle else range(total)
+        order = order[: options.limit]
+
+        def sample(at: int) -> Batch:
+            origins = dict.fromkeys(source.origin(at % source.size) for source in sources.values())
+            return Batch(" and ".join(origins), [source.read(at % source.size) for source in sources.values()])
+
+        described = {name: source.description for name, source in sources.items()}
+        # Real values for a quantized input get this far only on request, or from images and random draws.
+        return self._batched(described, len(order), (sample(int(at)) for at in order), quantize=True)
+
+    def _from_iterable(self, data: Any) -> Feed:
+        options = self._options
+        try:
+            iter(data)
+        except TypeError:
+            raise UsageError(f"data must be arrays or an iterable of samples, not {type(data).__name__}") from None
+        dataset = (
+            data if isinstance(data, Dataset) else Dataset(lambda: data, len(data) if isinstance(data, Sized) else None)
+        )
+        dataset = dataset.shuffle(seed=options.seed) if options.shuffle else dataset
+        dataset = dataset.take(options.limit) if options.limit else dataset
+
+        def with_batch_axis(value: Any, slot: Slot) -> Any:
+            if len(np.shape(value)) != len(slot.shape) - 1:
+                return value
+            return value[None] if is_array(value) else [value]
+
+        samples = (
+            Batch(f"sample {at}", list(map(with_batch_axis, self._by_name(sample).values(), self._slots.values())))
+            for at, sample in enumerate(dataset)
+        )
+        return self._batched(
+            dict.fromkeys(self._slots, "the given data"),
+            dataset.size,
+            samples,
+            quantize=options.quantize or options.accept_real,
+        )
+
+    def _batched(
+        self, described: dict[str, str], count: int | None, samples: Iterator[Batch], *, quantize: bool
+    ) -> Feed:
+        size = self._options.batch
+        if size == 1:
+            return Feed(described, count, count, samples, quantize)
+        for slot in self._slots.values():
+            if not slot.shape or allowed_shape(slot.tensor)[0] not in (-1, size):
+                raise UsageError(f"--batch {size} does not fit {slot}. Export the model with a free batch size.")
+        return Feed(described, count, count and -(-count // size), _joined(samples, size), quantize)
+
+
+def _joined(samples: Iterator[Batch], size: int) -> Iterator[Batch]:
+    while group := [sample for _, sample in zip(range(size), samples, strict=False)]:
+        origin = f"the batch from {group[0].origin}"
+        try:
+            inputs = [np.concatenate(arrays) for arrays in zip(*(sample.inputs for sample in group), strict=True)]
+        except ValueError:
+            raise UsageError(f"{origin} has samples of different shapes") from None
+        yield Batch(origin, inputs)
+
+
+def _first_bytes(path: str) -> bytes:
+    if not os.path.isfile(path):  # a folder, or a pipe that must not be read twice
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(256)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+
+
+def archive_keys(archive: Archive, ports: Mapping[str, Any]) -> dict[str, str]:
+    """For each port that an .npz file has, its key: the port's name, its tensor's, or arr_N by position."""
+    keys = {}
+    for position, (name, tensor) in enumerate(ports.items()):
+        if key := next((key for key in (entry_key(name), tensor.name, f"arr_{position}") if key in archive.keys), None):
+            keys[name] = key
+    return keys

@@ -1,0 +1,65 @@
+"""The sums inside an op, which can overflow although its output is small."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from model_analyzer.graph import Operator, Options
+from model_analyzer.runtime.arrays import Array
+from model_analyzer.runtime.program import Executed
+from model_analyzer.runtime.runner import LoneOp
+from model_analyzer.runtime.session import Session
+
+# Ops that are linear in each operand, so that running one on magnitudes sums its terms' magnitudes.
+_LINEAR = frozenset(
+    "CONV_2D DEPTHWISE_CONV_2D CONV_3D TRANSPOSE_CONV CONV_3D_TRANSPOSE Convolution2DTransposeBias FULLY_CONNECTED "  # noqa: SIM905
+    "BATCH_MATMUL SUM MEAN AVERAGE_POOL_2D ADD_N".split()
+)
+
+
+class SumProbe:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._bare: dict[tuple[int, int], LoneOp] = {}
+
+    def of(self, executed: Executed) -> Iterator[tuple[str, Array]]:
+        """The whole sums as "accumulator", and as "partial sum" the highest that some order of adding reaches."""
+        op = executed.op
+        if not op.present_outputs or op.present_outputs[0].dtype != "FLOAT32":
+            return
+        if op.type == "L2_NORMALIZATION":
+            yield "accumulator", np.square(executed.fetch(op.input().index), dtype=np.float64).sum(-1, keepdims=True)
+        if op.name not in _LINEAR:
+            return
+        key = (executed.subgraph, op.index)
+        if key not in self._bare:
+            self._bare[key] = LoneOp(self._session, executed.subgraph, _without_activation(op), feed_constants=True)
+        bare = self._bare[key]
+        operands = [executed.fetch(tensor.index) for tensor in bare.inputs]
+        if op.type == "MEAN":
+            terms = operands[0].size // max(executed.fetch(op.output().index).size, 1)
+        elif op.type == "AVERAGE_POOL_2D":
+            terms = min(op.options.filter_height, operands[0].shape[1]) * min(
+                op.options.filter_width, operands[0].shape[2]
+            )
+        else:
+            terms = 1
+        whole = np.abs(bare.run(operands)[0]).astype(np.float64) * terms
+        yield "accumulator", whole
+        # The terms of one sign can all come first.
+        yield "partial sum", (bare.run(list(map(_magnitudes, operands)))[0].astype(np.float64) * terms + whole) / 2
+
+
+def _magnitudes(operand: Array) -> Array:
+    """Wider integers are shapes and axes."""
+    if operand.dtype == np.int8:
+        return np.abs(np.maximum(operand, -127))
+    return np.abs(operand) if operand.dtype.kind == "f" else operand
+
+
+def _without_activation(op: Operator) -> Operator:
+    """A clamp would hide the overflow before it. The operands are plain, dense arrays by now."""
+    options = op.options
+    if options.get("fused_activation_function"):
+        options = Options(options.table, {**dict(options.items()), "fused_activation_function": "NONE"})
+    return op._replace(options=options, inputs=tuple(t and t._replace(sparsity=None) for t in op.inputs))

@@ -1,0 +1,173 @@
+"""Chooses the comparison, and feeds it."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, NamedTuple
+
+from model_analyzer.debug.data.array_files import Archive
+from model_analyzer.debug.data.feed import DataOptions, Feed, Feeder, archive_keys
+from model_analyzer.debug.validation import litert
+from model_analyzer.debug.validation.backends import HostPeer
+from model_analyzer.debug.validation.difference import Tolerance
+from model_analyzer.debug.validation.half import HalfEmulation
+from model_analyzer.debug.validation.peers import compare
+from model_analyzer.debug.validation.quantized import LayerComparison
+from model_analyzer.debug.validation.recorded import RecordedPeer
+from model_analyzer.debug.validation.result import Validated
+from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.graph import Model
+from model_analyzer.graph.dtypes import BITS
+from model_analyzer.reader.source import Source, opened
+from model_analyzer.runtime.runner import Runner
+from model_analyzer.runtime.session import Session
+
+NAMED_MODES = ("litert", "fp16", "cpu")
+# Our kernels round as LiteRT's reference kernels do. Its faster ones round differently by design.
+_TOLERANCES = {
+    "litert": Tolerance(1e-4, 0),
+    "fast kernels": Tolerance(1e-3, 2),
+    "recorded": Tolerance(1e-4, 0),
+    "cpu": Tolerance(1e-4, 0),
+    "fp16": Tolerance(0.02, 0),
+    "model": Tolerance(0.1, 0),
+}
+_RANDOM_SAMPLES = 4
+
+
+class Request(NamedTuple):
+    against: Source | None = None
+    signature: str | None = None
+    kernels: str = "reference"
+    tolerance: float | None = None
+    tolerance_steps: int | None = None
+    options: DataOptions = DataOptions()
+    data: Any = None
+    track: Callable[[Feed], Feed] = lambda feed: feed  # to show progress
+
+
+def default_device(against: Source | None) -> str:
+    return "gpu" if isinstance(against, str) and against == "cpu" else "cpu"
+
+
+def _mode_of(against: Source | None) -> str:
+    if against is None and not litert.is_installed():
+        raise UsageError("say what to compare with in --against, or install the extra `litert` to compare with LiteRT")
+    if against is None or (isinstance(against, str) and against in NAMED_MODES):
+        return against or "litert"
+    if not isinstance(against, str | os.PathLike):
+        return "model"
+    path = os.fspath(against)
+    if not os.path.exists(path.partition("!")[0]) and not os.path.exists(path):
+        hint = did_you_mean(path, NAMED_MODES)
+        raise UsageError(f"{path!r} is no file, and none of {', '.join(NAMED_MODES)}.{hint}")
+    return "recorded" if _holds_arrays(path) else "model"
+
+
+def _holds_arrays(path: str) -> bool:
+    with ExitStack() as cleanup:
+        try:
+            return bool(Archive(path, cleanup).keys)
+        except UsageError:
+            if path.lower().endswith(".npz"):
+                raise
+            return False
+
+
+def validate(session: Session, request: Request) -> Validated:
+    mode, against = _mode_of(request.against), request.against
+    default = _TOLERANCES["fast kernels" if mode == "litert" and request.kernels != "reference" else mode]
+    tolerance = Tolerance(
+        default.relative if request.tolerance is None else request.tolerance,
+        default.steps if request.tolerance_steps is None else request.tolerance_steps,
+    )
+    if not (tolerance.relative >= 0 and tolerance.steps >= 0):
+        raise UsageError("a tolerance must be a number of at least 0")
+    runner = Runner(session, request.signature)
+    empty = Validated(session.model.source, mode, mode, {}, 0, tolerance, {})
+    with ExitStack() as cleanup:
+        if mode == "model":
+            assert against is not None
+            result = _against_model(runner, cleanup.enter_context(opened(against)), request, empty, cleanup)
+        elif mode == "recorded":
+            assert isinstance(against, str | os.PathLike)
+            result = _against_recording(runner, Archive(os.fspath(against), cleanup), request, empty, cleanup)
+        else:
+            result = _NAMED[mode](runner, request, empty, cleanup)
+    if not result.runs or not any(found.count or found.problem for found in result.outputs.values()):
+        raise UsageError("nothing was compared: the data has no samples, or the model gave no values")
+    return result
+
+
+def _feed(runner: Runner, request: Request, cleanup: ExitStack, random_samples: int = _RANDOM_SAMPLES) -> Feed:
+    return request.track(Feeder(runner, request.options, cleanup).feed(request.data, random_samples=random_samples))
+
+
+def _against_litert(runner: Runner, request: Request, empty: Validated, cleanup: ExitStack) -> Validated:
+    from importlib.metadata import version
+
+    peer, feed = litert.LitertPeer(runner, request.kernels, cleanup), _feed(runner, request, cleanup)
+    runs, outputs, divergence = compare(runner, feed, peer, empty.tolerance)
+    against = f"LiteRT {version('ai-edge-litert')}, {request.kernels} kernels"
+    return empty._replace(
+        against=against, inputs=feed.description, runs=runs, outputs=outputs, first_divergence=divergence
+    )
+
+
+def _against_numpy(runner: Runner, request: Request, empty: Validated, cleanup: ExitStack) -> Validated:
+    if runner.session.backend is runner.session.host:
+        raise UsageError("--against cpu compares a GPU with the CPU, so the device must be a GPU")
+    peer, feed = HostPeer(runner), _feed(runner, request, cleanup)
+    runs, outputs, divergence = compare(runner, feed, peer, empty.tolerance, peer.run_on_device)
+    found = empty._replace(against="NumPy on the CPU", inputs=feed.description, runs=runs, outputs=outputs)
+    return found._replace(first_divergence=divergence, seconds=peer.seconds())
+
+
+def _in_half_precision(runner: Runner, request: Request, empty: Validated, cleanup: ExitStack) -> Validated:
+    feed = _feed(runner, request, cleanup)
+    runs, outputs, half = HalfEmulation(runner).run(feed)
+    note = "This is an emulation. A real GPU may fuse ops, order its sums differently, or keep some in float32."
+    found = empty._replace(against="emulated float16", inputs=feed.description, runs=runs, outputs=outputs)
+    return found._replace(half=half, notes=(note,))
+
+
+_NAMED = {"litert": _against_litert, "cpu": _against_numpy, "fp16": _in_half_precision}
+
+
+def _against_recording(
+    runner: Runner, archive: Archive, request: Request, empty: Validated, cleanup: ExitStack
+) -> Validated:
+    options, inputs = request.options, runner.ports.inputs
+    if options.shuffle:
+        raise UsageError("recorded outputs are in the order of their inputs, so those cannot be shuffled")
+    keys = archive_keys(archive, inputs)
+    if request.data is None and not options.input and keys and not any(key.startswith("arr_") for key in keys.values()):
+        request = request._replace(options=options._replace(input=(archive.path,)))
+    peer, feed = RecordedPeer(runner, archive), _feed(runner, request, cleanup, random_samples=1)  # as `run` draws
+    runs, outputs, divergence = compare(runner, feed, peer, empty.tolerance)
+    if runs and options.limit is None and not any(found.problem for found in outputs.values()):
+        peer.refuse_leftovers()
+    found = empty._replace(against=archive.path, inputs=feed.description, runs=runs, outputs=outputs)
+    return found._replace(first_divergence=divergence)
+
+
+def _against_model(runner: Runner, other: Model, request: Request, empty: Validated, cleanup: ExitStack) -> Validated:
+    has_signature = any(signature.key == request.signature for signature in other.signatures)
+    reference = Runner(runner.session.sibling(other), request.signature if has_signature else None)
+    notes: tuple[str, ...] = ()
+    if _bits_per_weight(other) < _bits_per_weight(runner.session.model):
+        runner, reference = reference, Runner(runner.session.sibling(), runner.signature)
+        notes = (f"{reference.session.model.source} is the more precise model, so it is the reference.",)
+    comparison = LayerComparison(runner, reference)
+    feed = _feed(runner, request._replace(options=request.options._replace(accept_real=True)), cleanup)
+    runs, outputs = comparison.run(feed)
+    found = empty._replace(source=runner.session.model.source, against=reference.session.model.source, notes=notes)
+    found = found._replace(inputs=feed.description, runs=runs, outputs=outputs)
+    return found._replace(layers=comparison.layers(), unmatched=tuple(comparison.unmatched))
+
+
+def _bits_per_weight(model: Model) -> float:
+    weights = [
+        t for graph in model.subgraphs for t in graph.tensors if t.is_constant and t.rank > 1 and t.dtype in BITS
+    ]
+    return sum(BITS[t.dtype] * t.elements for t in weights) / (sum(t.elements for t in weights) or 1) or 32
