@@ -1,6 +1,15 @@
-"""The builtin ops and versions that LiteRT has kernels for. A test measures the same table from the wheel."""
+"""The ops and versions that LiteRT has kernels for. A test measures the table of builtins from the wheel."""
 
 LITERT_RELEASE = "2.4.1"
+
+# Custom ops that the stock op resolver has.
+BUNDLED_CUSTOM_OPS = (
+    "TFLite_Detection_PostProcess",
+    "AudioSpectrogram",
+    "Mfcc",
+    "NumericVerify",
+    "aeq.hadamard_rotation",
+)
 
 _OPS_BY_VERSIONS = {
     (1, 1): (

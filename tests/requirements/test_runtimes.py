@@ -1,11 +1,10 @@
 import pytest
 
 from model_analyzer._schema.tflite import ENUMS
-from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
 from model_analyzer.analysis.requirements import find_requirements
 from model_analyzer.analysis.requirements.releases import SINCE, first_release
 from model_analyzer.reader import load
-from model_analyzer.shapes.kernels import KERNEL_VERSIONS
+from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS, KERNEL_VERSIONS
 from scripts.arena_oracle import Refused, litert_arenas
 from scripts.support.builder import ModelBuilder
 

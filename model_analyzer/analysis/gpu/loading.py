@@ -6,7 +6,7 @@ from model_analyzer.analysis.gpu.constraint import Found
 from model_analyzer.analysis.gpu.findings import finding
 from model_analyzer.analysis.gpu.result import Finding
 from model_analyzer.analysis.gpu.view import GraphView
-from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
+from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS
 
 # CompiledModel registers placeholders for these. XNNPACK runs the first group if the GPU does not.
 _STUBS_WITH_FALLBACK = ("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D", "moe")

@@ -21,15 +21,6 @@ from model_analyzer.shapes.result import ShapedSubgraph, Storage
 
 ScratchRule = Callable[[Operator, ShapedSubgraph], list[Scratch]]
 
-# Custom ops that the stock op resolver has.
-BUNDLED_CUSTOM_OPS = (
-    "TFLite_Detection_PostProcess",
-    "AudioSpectrogram",
-    "Mfcc",
-    "NumericVerify",
-    "aeq.hadamard_rotation",
-)
-
 # The packed layout of the 4-bit FULLY_CONNECTED kernel.
 _INT4_UNITS = 4
 _INT4_DEPTH = 32

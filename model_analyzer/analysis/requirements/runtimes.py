@@ -1,11 +1,10 @@
 """Which LiteRT releases can load a model, and what the app must add to them."""
 
-from model_analyzer.analysis.memory.litert_scratch import BUNDLED_CUSTOM_OPS
 from model_analyzer.analysis.memory.micro_ops import CUSTOM_OPS as MICRO_CUSTOM_OPS
 from model_analyzer.analysis.requirements.releases import OLDEST, SINCE, first_release
 from model_analyzer.analysis.requirements.result import CustomOp, OpVersion, Place, Precompiled, Release, Requirements
 from model_analyzer.graph import Model
-from model_analyzer.shapes.kernels import KERNEL_VERSIONS, LITERT_RELEASE
+from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS, KERNEL_VERSIONS, LITERT_RELEASE
 
 _MEDIAPIPE = (
     *("Convolution2DTransposeBias", "MaxPoolingWithArgmax2D", "MaxUnpooling2D", "Resampler"),
