@@ -26,7 +26,7 @@ class Profile(Measured):
 
     def to_dict(self) -> dict[str, Any]:
         """What `model-analyze profile --format json` prints."""
-        return profile_json(self)
+        return profile_json(self, {})
 
     def chrome_trace(self) -> dict[str, Any]:
         """Saved as JSON, it opens in Perfetto."""

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from click.testing import CliRunner
 
@@ -33,3 +35,13 @@ def save(workdir):
         return name
 
     return write
+
+
+@pytest.fixture
+def double(monkeypatch):
+    """Makes `import cupy` give the strict test double."""
+    pytest.importorskip("cupy", reason="the test double is checked against CuPy, which this platform lacks")
+    from tests.support.strict_cupy import cupy
+
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    return cupy

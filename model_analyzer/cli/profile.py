@@ -46,6 +46,6 @@ def command(
     if trace:
         trace_out.write(dump_json(trace_json(measured)))
     if format == "json":
-        out.write(dump_json(profile_json(measured) | {"inputs": feed.description}))
+        out.write(dump_json(profile_json(measured, feed.description)))
     else:
         out.write(render_terminal(profile_document(measured, feed.description, every_op=ops), out.screen))

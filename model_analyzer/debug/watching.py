@@ -47,6 +47,7 @@ class NumericFault(NamedTuple):
     op: OpPlace | None  # None if an input is at fault
     output: Seen
     inputs: tuple[Seen, ...]
+    clamped: bool = False  # LiteRT's arithmetic turns an infinity into the largest float; a GPU's does not.
 
 
 class Watch(NamedTuple):
@@ -109,6 +110,10 @@ def run_watched(runner: Runner, feed: Feed, watch: Watch) -> RunSummary:
     return RunSummary(session.model.source, session.backend.name, feed.description, feed.samples, runs, seen, fault)
 
 
+def _is_saturated(array: Array) -> bool:
+    return array.dtype == np.float32 and bool((np.abs(array) == np.finfo(np.float32).max).any())
+
+
 class _Watcher:
     def __init__(self, runner: Runner, watch: Watch) -> None:
         self._runner, self._watch = runner, watch
@@ -151,11 +156,14 @@ class _Watcher:
             place = (subgraph, tensor.index)
             if place in self._wanted and self._is_new(place, executed.folded):
                 self._look(number, OpPlace.of(executed), subgraph, tensor, host(tensor))
-            if self._watch.check_numerics and not executed.folded and self._is_faulty(host(tensor)):
-                inputs = tuple(self._seen(subgraph, operand, host(operand)) for operand in op.present_inputs)
-                raise _Stopped(
-                    NumericFault(batch.origin, OpPlace.of(executed), self._seen(subgraph, tensor, host(tensor)), inputs)
-                )
+            if self._watch.check_numerics and not executed.folded:
+                values = host(tensor)
+                # An attention mask holds the least float on purpose, and passes it on.
+                clamped = _is_saturated(values) and not any(_is_saturated(host(t)) for t in op.present_inputs)
+                if clamped or self._is_faulty(values):
+                    inputs = tuple(self._seen(subgraph, operand, host(operand)) for operand in op.present_inputs)
+                    output = self._seen(subgraph, tensor, values)
+                    raise _Stopped(NumericFault(batch.origin, OpPlace.of(executed), output, inputs, clamped))
 
     def _is_new(self, place: Place, is_constant: bool) -> bool:
         """A constant is shown once, not in every run."""

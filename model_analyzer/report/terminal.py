@@ -8,7 +8,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from model_analyzer.report.document import Bar, Block, Cell, Chart, Heading, Paragraph, Span, Table, Title, as_span
+from model_analyzer.report.document import (
+    Bar,
+    Block,
+    Cell,
+    Chart,
+    Column,
+    Heading,
+    Paragraph,
+    Span,
+    Table,
+    Title,
+    as_span,
+)
 from model_analyzer.text import visible
 
 Line = list[Span]
@@ -138,6 +150,10 @@ def _table(table: Table, screen: Screen) -> Iterator[Line]:
     if any(column.title for column in table.columns):
         rows.insert(0, [Span(column.title, "dim") for column in table.columns])
     widths = _column_widths(table, rows, screen)
+    if _INDENT + sum(widths) + _GAP * (len(widths) - 1) > screen.width and table.columns[-1] == Column(fit="elide"):
+        # An untitled last column is a nicety, for which there is no room.
+        yield from _table(Table(table.columns[:-1], [row[:-1] for row in table.rows]), screen)
+        return
     for row in rows:
         cells = [
             _fit(span, column.fit, width, screen)

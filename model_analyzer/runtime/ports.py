@@ -11,6 +11,7 @@ from model_analyzer.graph import Model, Shape, Tensor
 from model_analyzer.graph.dtypes import INTEGERS, integer_range
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
 from model_analyzer.runtime.backend import HOST, Backend
+from model_analyzer.runtime.conversions import rounded
 
 _DLPACK_HOST = (1, 3)  # kDLCPU and kDLCUDAHost
 
@@ -155,9 +156,8 @@ def quantized(tensor: Tensor, real: Array) -> Array:
     """As the QUANTIZE op does: in float32, with ties away from zero."""
     scale, zero_point = tensor.scale or 1, tensor.zero_point or 0
     with np.errstate(all="ignore"):
-        steps = (real.astype(np.float32) / np.float32(scale)).astype(np.float64)
-        rounded = np.trunc(steps + np.copysign(0.5, steps)) + zero_point
-        return np.asarray(rounded.clip(*integer_range(tensor.dtype)).astype(ARRAY_TYPES[tensor.dtype]))
+        steps = rounded(np, real.astype(np.float32) / np.float32(scale)).astype(np.float64) + zero_point
+        return np.asarray(steps.clip(*integer_range(tensor.dtype)).astype(ARRAY_TYPES[tensor.dtype]))
 
 
 def is_quantized(tensor: Tensor) -> bool:

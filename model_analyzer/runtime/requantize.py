@@ -7,6 +7,7 @@ import numpy as np
 
 from model_analyzer.graph import Tensor
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
+from model_analyzer.runtime.conversions import rounded
 from model_analyzer.runtime.fixed_point import FixedPoint, activation_range, affine
 from model_analyzer.runtime.kernel import Context
 from model_analyzer.runtime.tiling import repeats, row_blocks
@@ -33,7 +34,7 @@ def _rescaler(ctx: Context, rounding: Rounding, factors: Sequence[float]) -> Cal
 
 def _nearest(xp: Namespace, real: Array) -> Array:
     """Ties go away from zero. What does not fit int32 becomes its least value, as on x86."""
-    whole = xp.trunc(real + xp.copysign(np.nextafter(0.5, 0), real))
+    whole = rounded(xp, real)
     return xp.where(xp.abs(whole) < 2.0**31, whole, -(2.0**31))
 
 

@@ -10,21 +10,21 @@ from scripts.support.differential import Array, Case, Runs
 from scripts.support.forked import map_forked
 
 
-def reference_outputs(cases: Sequence[Case]) -> list[Runs | str]:
+def reference_outputs(cases: Sequence[Case], resolver: OpResolverType = OpResolverType.BUILTIN_REF) -> list[Runs | str]:
     """For each case the outputs of its runs, or why LiteRT gave none."""
-    return map_forked(_outputs, cases, "LiteRT crashed")
+    return map_forked(lambda case: _outputs(case, resolver), cases, "LiteRT crashed")
 
 
 def with_optimized_outputs(case: Case) -> Case:
     """For what only LiteRT's optimized kernels run."""
     resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    (outputs,) = map_forked(lambda case: _outputs(case, resolver), [case], "LiteRT crashed")
+    (outputs,) = reference_outputs([case], resolver)
     if isinstance(outputs, str):
         raise RuntimeError(f"{case.name}: {outputs}")
     return case._replace(expected=outputs, checked_against="LiteRT's optimized kernel")
 
 
-def _outputs(case: Case, resolver: OpResolverType = OpResolverType.BUILTIN_REF) -> Runs | str:
+def _outputs(case: Case, resolver: OpResolverType) -> Runs | str:
     if case.expected is not None:
         return case.expected
     try:

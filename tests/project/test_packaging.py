@@ -6,12 +6,14 @@ import zipfile
 import pytest
 
 import model_analyzer
-from scripts import gen_json_schemas, gen_schema
+from scripts import gen_json_schemas, gen_kernel_docs, gen_schema
 from scripts.support.generated import ROOT, stale_files
 from tests.support.models import CLASSIFIER
 
 
-@pytest.mark.parametrize("generator", [gen_schema, gen_json_schemas], ids=lambda module: module.__name__)
+@pytest.mark.parametrize(
+    "generator", [gen_kernel_docs, gen_schema, gen_json_schemas], ids=lambda module: module.__name__
+)
 def test_generated_files_are_current(generator):
     assert stale_files(generator.generate()) == []
 

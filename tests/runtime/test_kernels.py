@@ -8,8 +8,11 @@ from model_analyzer import load
 from model_analyzer.runtime.kernel import BUILTIN, CUSTOM, kernels_of
 from model_analyzer.runtime.kernels import register_all
 from model_analyzer.shapes.kernels import KERNEL_VERSIONS
+from scripts import gpu_suite
 from scripts.kernel_cases import FAMILIES, family_cases
 from scripts.support.differential import mismatches
+from scripts.support.generated import ROOT
+from scripts.support.recorded_cases import read_cases
 from scripts.support.reference import reference_outputs
 
 cases_of = cache(family_cases)
@@ -44,3 +47,10 @@ def test_every_kernel_and_type_has_a_case():
     }
     registered = {(op, types) for op, kernels in (BUILTIN | CUSTOM).items() for types in kernels.by_types}
     assert sorted(registered - covered) == []
+
+
+def test_the_recording_for_gpu_machines_is_complete_and_passes():
+    """If this fails, run `python -m scripts.record_cases`."""
+    names = [case.name for family in FAMILIES for case in cases_of(family)]
+    assert [case.name for case, _ in read_cases(ROOT / gpu_suite.CASES)] == names
+    assert gpu_suite.run_suite("cpu") == []

@@ -1,5 +1,7 @@
 """The JSON of `run`, `profile` and `validate`, and the Chrome trace."""
 
+from collections.abc import Mapping
+
 from model_analyzer.debug.profiling import Measured
 from model_analyzer.debug.validation.difference import Difference, Tolerance
 from model_analyzer.debug.validation.result import HalfPrecision, Layer, Peak, Validated
@@ -47,18 +49,20 @@ def run_json(result: RunSummary) -> Json:
         and {
             "sample": fault.origin,
             "op": _op(fault.op),
+            "clamped": fault.clamped,
             "output": _seen(fault.output),
             "inputs": list(map(_seen, fault.inputs)),
         },
     }
 
 
-def profile_json(measured: Measured) -> Json:
+def profile_json(measured: Measured, inputs: Mapping[str, str]) -> Json:
     return {
         "format_version": FORMAT_VERSION,
         "source": measured.source,
         "device": measured.device,
         "note": PROFILE_NOTE,
+        "inputs": dict(inputs),
         "peak_bytes": measured.peak_bytes,
         "new_bytes": measured.new_bytes,
         "new_tensors": measured.new_tensors,

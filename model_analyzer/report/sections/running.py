@@ -73,6 +73,8 @@ def run_document(result: RunSummary) -> Iterator[Block]:
     if fault := result.fault:
         yield Heading("First NaN or infinity", fault.origin)
         yield from _tensor(fault.output, Span(op_name(fault.op) if fault.op else "an input", "bad"), " gives ")
+        if fault.clamped:
+            yield Paragraph(["That is an infinity, which LiteRT's CPU kernels clamp to the largest float."], depth=1)
         for seen in fault.inputs:
             yield from _tensor(seen, dim("from "))
 

@@ -105,7 +105,7 @@ def _more(count: int, most: int | None) -> Iterator[Block]:
 
 def _layers(result: Validated, most: int | None) -> Iterator[Block]:
     yield Heading("Layers", "the lowest own SQNR first: the error that a layer adds on exact inputs")
-    titles = ("own SQNR", "SQNR", "cosine", "max error", "clipped")
+    titles = ("own SQNR", "SQNR", "cosine", "error", "clipped")
     rows: list[list[Cell]] = [
         [
             op_name(layer.op),
@@ -118,7 +118,7 @@ def _layers(result: Validated, most: int | None) -> Iterator[Block]:
         ]
         for layer in result.layers[:most]
     ]
-    yield Table([Column("op", "elide"), *(Column(title, "right") for title in titles), Column(fit="elide")], rows)
+    yield Table([Column("op"), *(Column(title, "right") for title in titles), Column(fit="elide")], rows)
     yield from _more(len(result.layers), most)
     if result.unmatched:
         names = wording.some(list(map(op_name, result.unmatched)), most or len(result.unmatched))

@@ -1,0 +1,220 @@
+"""A model without ops returns its input, so its saved output shows what each source fed it."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from model_analyzer import Dataset, UsageError
+from scripts.support.builder import ModelBuilder
+
+ROWS = np.float32([[0.5, -1.25, 3], [4, 5.5, 1e-3], [7, 8, 1234.5]])
+CLEAN = "0.5,-1.25,3\n4,5.5,1e-3\n7,8,1234.5\n"
+GERMAN = "0,5;-1,25;3\n4;5,5;1E-03\n7;8;1234,5\n"
+
+
+def identity(*shapes, dtype="FLOAT32", **details):
+    model = ModelBuilder()
+    graph = model.subgraph()
+    for name, shape in zip("xy", shapes, strict=False):
+        graph.output(graph.input([abs(size) for size in shape], dtype, name=name, shape_signature=shape, **details))
+    return model
+
+
+@pytest.fixture
+def fed(run, save):
+    def feed(model, *arguments):
+        result = run("run", save(model), *arguments, "-o", "out.npz")
+        if result.exit_code:
+            assert result.exit_code == 2
+            assert not os.path.exists("out.npz")
+            raise UsageError(result.stderr)
+        with np.load("out.npz") as arrays:
+            found = dict(arrays)
+        os.remove("out.npz")
+        return found.get("x") if list(found) == ["x"] else found
+
+    return feed
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda file: np.save(file, ROWS),
+        lambda file: np.save(file, ROWS[:, None]),
+        lambda file: np.save(file, np.asfortranarray(ROWS).astype(">f4")),
+        lambda file: np.savez(file, ROWS),
+        lambda file: np.savez_compressed(file, labels=np.arange(3), x=np.asfortranarray(ROWS)),
+        lambda file: file.write(ROWS.tobytes()),
+    ],
+)
+def test_array_files_by_content(write, fed):
+    with open("data.bin", "wb") as file:
+        write(file)
+    np.testing.assert_array_equal(fed(identity([-1, 3]), "--input", "data.bin", "--batch", "2"), ROWS, strict=True)
+    shuffled = fed(identity([1, 3]), "--input", "x=data.bin", "--shuffle", "--limit", "2")
+    np.testing.assert_array_equal(shuffled, ROWS[np.random.default_rng(0).permutation(3)[:2]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        GERMAN,
+        f"sep=;\nMessung 2024;;\n;;\na;b;c\n{GERMAN};;\n\n",
+        'Größe,"b, c",d\n'.encode("cp1252") + CLEAN.encode(),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        '"0,5","-1,25",3\n4,"5,5","0,001"\n7,8,"1234,5"',
+        "# by savetxt\n" + CLEAN.replace(",", "  ").replace("-1", "\u22121"),
+        CLEAN.replace(",", ", ").replace("\n", ",\n\n"),
+    ],
+)
+def test_a_table_as_spreadsheets_save_it(text, fed, save):
+    np.testing.assert_array_equal(fed(identity([1, 3]), "--input", save(text, "data.csv")), ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "dtype", "message"),
+    [
+        ("a,b,c\n1,2,3\n\n4,5\n", "FLOAT32", "data.csv, row 4: it has 2 values"),
+        ("1,oops,3\n4,5,6\n", "FLOAT32", "row 1: column 2 holds 'oops'"),
+        ("1,2,3\n4,,6\n", "FLOAT32", "row 2: column 2 is empty"),
+        ("1,2,3\ntotal,x,y\n", "FLOAT32", "row 2: column 1"),
+        ("1,5;2;3\n1.234;5;6\n", "FLOAT32", "row 2: .*both points and commas"),
+        ('"1,234",2,3\n', "FLOAT32", "row 1: .*decimals or thousands"),
+        ("1;1.000;3\n", "INT32", "row 1: column 2"),
+        ("1,2,300\n", "INT8", "row 1: column 3 holds 300, which is no int8"),
+        ("a,b,c\n", "FLOAT32", "no row of numbers"),
+    ],
+)
+def test_a_bad_row_is_named(text, dtype, message, fed, save):
+    with pytest.raises(UsageError, match=message):
+        fed(identity([1, 3], dtype=dtype), "--input", save(text, "data.csv"))
+
+
+def test_rows_of_any_length_for_a_free_dimension(fed, save):
+    found = fed(identity([1, -1], dtype="INT64"), "--input", save("1 2 3\n9007199254740993 5\n", "ids.txt"))
+    assert {key: values.tolist() for key, values in found.items()} == {"x/0": [[1, 2, 3]], "x/1": [[2**53 + 1, 5]]}
+
+
+def test_text_lines(fed, save):
+    found = fed(identity([1], dtype="STRING"), "--input", save("\ufeffa, b\r\n\r\ngröße\r\n", "lines.txt"))
+    assert found.tolist() == [b"a, b", "größe".encode()]
+
+
+def test_nothing_is_cast_or_quantized_unasked(fed):
+    np.save("wide.npy", ROWS.astype(np.float64))
+    quantized = identity([1, 3], dtype="INT8", scale=0.5, zero_point=1)
+    for model, flag in ((identity([1, 3]), "--cast"), (quantized, "--quantize")):
+        with pytest.raises(UsageError, match=f"wide.npy, sample 0 is float64.*{flag}"):
+            fed(model, "--input", "wide.npy")
+    np.testing.assert_array_equal(fed(identity([1, 3]), "--input", "wide.npy", "--cast"), ROWS)
+    assert fed(quantized, "--input", "wide.npy", "--quantize", "--limit", "1").tolist() == [[2, -2, 7]]
+    with pytest.raises(UsageError, match="do not fit"):
+        fed(identity([1, 3], dtype="INT32"), "--input", "wide.npy", "--cast")
+
+
+def test_several_inputs(fed):
+    model = identity([1, 3], [1, 3])
+    for name, values in (("a=b.npy", ROWS), ("one.npy", ROWS[0]), ("two.npy", ROWS[:2])):
+        np.save(name, values)
+    found = fed(model, "--input", "y=a=b.npy", "--input", "x=one.npy")
+    np.testing.assert_equal(found, {"x": ROWS[[0, 0, 0]], "y": ROWS})
+    for sources, message in (
+        (["a=b.npy", "two.npy"], "same number"),
+        (["y=one.npy"], "'x' is missing"),
+        (["one.npy"], "NAME="),
+    ):
+        with pytest.raises(UsageError, match=message):
+            fed(model, *(word for source in sources for word in ("--input", source)))
+
+
+@pytest.mark.parametrize("save_array", [np.save, np.savez])
+def test_damaged_and_unsafe_array_files(save_array, fed, workdir):
+    with open("data", "wb") as file:
+        save_array(file, np.array([[{}, {}, {}]]))
+    with pytest.raises(UsageError, match="Python objects"):
+        fed(identity([1, 3]), "--input", "data")
+    with open("data", "wb") as file:
+        save_array(file, ROWS)
+        file.truncate(file.tell() - 8)
+    with pytest.raises(UsageError, match="cut short"):
+        fed(identity([1, 3]), "--input", "data")
+
+
+def test_images(fed, workdir, save):
+    (workdir / "photos/cats").mkdir(parents=True)
+    Image.new("RGB", (30, 20), (255, 128, 0)).save("photos/a.png")
+    Image.new("L", (9, 9), 64).save("photos/cats/b.JPG")
+    save("labels", "photos/readme.txt")
+    colours = np.float32([[255, 128, 0], [64, 64, 64]])
+    found = fed(identity([1, 4, 6, 3]), "--input", "photos", "--mean", "128", "--std", "2,4,8")
+    np.testing.assert_array_equal(found, np.broadcast_to(((colours - 128) / [2, 4, 8])[:, None, None], (2, 4, 6, 3)))
+    assert fed(identity([1, 3, 8, 8], dtype="INT8"), "--input", "photos/a.png")[0, :, 0, 0].tolist() == [127, 0, -128]
+    assert fed(identity([1, 9, 9, 3]), "--input", "photos/a.png", "--resize", "pad")[0, [0, 4], 4, 0].tolist() == [
+        0,
+        255,
+    ]
+    save("not a picture", "photos/z.png")
+    with pytest.raises(UsageError, match=r"z\.png is not a readable image"):
+        fed(identity([1, 4, 6, 3]), "--input", "photos")
+
+
+def test_random_values_are_seeded_and_follow_the_shape(fed):
+    first, again, other = (fed(identity([-1, -1]), "--input-shape", "2,5", "--seed", seed) for seed in "112")
+    assert first.shape == (2, 5)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_a_fixed_batch_size_is_not_changed(fed):
+    with pytest.raises(UsageError, match="free batch size"):
+        fed(identity([1, 3]), "--batch", "2")
+
+
+def test_an_output_never_replaces_an_input(run, save, workdir):
+    np.savez("data.npz", x=ROWS)
+    before = (workdir / "data.npz").read_bytes()
+    for flag in ("-o", "--dump"):
+        assert run("run", save(identity([1, 3])), "--input", "x=data.npz", flag, "./data.npz").exit_code == 2
+    assert (workdir / "data.npz").read_bytes() == before
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
+def test_a_table_from_a_pipe(save):
+    command = [sys.executable, "-m", "model_analyzer", "run", save(identity([1, 3])), "--input", "/dev/stdin"]
+    assert b"3 runs" in subprocess.run(command, input=CLEAN.encode(), capture_output=True).stdout
+
+
+class TestDataset:
+    def test_it_is_lazy_and_starts_afresh(self):
+        seen = []
+        dataset = (
+            Dataset.from_slices({"a": np.arange(5)}).map(lambda sample: seen.append(1) or sample["a"] * 2).batch(2)
+        )
+        assert (seen, dataset.size) == ([], 3)
+        assert [batch.tolist() for batch in dataset] == [batch.tolist() for batch in dataset] == [[0, 2], [4, 6], [8]]
+
+    def test_shuffle_is_a_seeded_permutation(self):
+        first, again, other = (list(Dataset(range(100)).shuffle(10, seed)) for seed in (1, 1, 2))
+        assert sorted(first) == list(range(100))
+        assert list(range(100)) != first == again != other
+
+    def test_an_endless_source_streams(self):
+        from itertools import count
+
+        assert [pair[1].shape for pair in Dataset(count).map(lambda n: (n, [n, n])).shuffle(4).batch(3).take(2)] == [
+            (3, 2)
+        ] * 2
+
+    def test_lines(self, save):
+        assert list(Dataset.from_lines(save("a\r\n\r\nb".encode("utf-16"), "lines.txt"))) == ["a", "", "b"]
+
+    def test_unequal_arrays(self):
+        with pytest.raises(UsageError, match="equally long"):
+            Dataset.from_slices((np.ones(2), np.ones(3)))
