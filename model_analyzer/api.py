@@ -47,6 +47,17 @@ class Report:
         """What `model-analyze report` writes to a file with these flags."""
         return render_models([self._analysis], Request(format, Detail(ops, tensors, gpu_compatibility)))
 
+    def show(self) -> None:
+        """Display the summary in a notebook. Outside IPython, print it."""
+        from model_analyzer.report.html.notebook import show
+
+        show(self._repr_html_(), self.render())
+
+    def _repr_html_(self) -> str:
+        from model_analyzer.report.html.notebook import summary_html
+
+        return summary_html(self._analysis)
+
     def __repr__(self) -> str:
         outcomes = ", ".join(f"{target} GPU {verdict.outcome}" for target, verdict in self.gpu.items())
         return f"<Report {self.source!r}: {outcomes}>"

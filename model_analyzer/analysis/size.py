@@ -9,10 +9,19 @@ from model_analyzer.analysis.contents import duplicate_extents
 from model_analyzer.analysis.precompiled import bytecode_extents
 from model_analyzer.graph import Extent, Model, Subgraph, Tensor
 
-Label = tuple[str, str | None]  # what the bytes are, and for tensor data their type
+Owner = tuple[str, int, int]  # the type, subgraph and index of the first tensor that holds the bytes
+Label = tuple[str, Owner | None]  # what the bytes are, and for tensor data whose
 
 _ZIP_END = b"PK\x05\x06"
 _ZIP_END_REACH = 22 + 0xFFFF  # the end record and its longest comment
+_MOST_CONSTANTS = 100
+
+
+class ConstantSize(NamedTuple):
+    subgraph: int
+    tensor: int
+    name: str
+    bytes: int
 
 
 class SizePart(NamedTuple):
@@ -21,6 +30,7 @@ class SizePart(NamedTuple):
     label: str
     dtype: str | None
     bytes: int
+    largest: tuple[ConstantSize, ...] = ()  # of the constants among these bytes
 
 
 class FileSize(NamedTuple):
@@ -30,14 +40,23 @@ class FileSize(NamedTuple):
 
 
 def measure_size(model: Model, zeros: frozenset[Extent]) -> FileSize:
-    totals = _sweep(list(_claims(model, zeros)), model.size)
-    parts = (SizePart(label, dtype, size) for (label, dtype), size in totals.items() if size)
+    parts = _parts(model, _sweep(list(_claims(model, zeros)), model.size))
     external = {tensor.external for subgraph in model.subgraphs for tensor in subgraph.tensors if tensor.external}
     return FileSize(
         model.size,
         tuple(sorted(parts, key=lambda part: (-part.bytes, part.label, part.dtype or ""))),
         sum(data.length for data in {entry._replace(id=0) for entry in external}),
     )
+
+
+def _parts(model: Model, totals: Counter[Label]) -> Iterator[SizePart]:
+    grouped: defaultdict[tuple[str, str | None], Counter[Owner | None]] = defaultdict(Counter)
+    for (label, owner), size in totals.items():
+        grouped[label, owner[0] if owner else None][owner] = size
+    for (label, dtype), sizes in grouped.items():
+        largest = ((*owner[1:], size) for owner, size in sizes.most_common(_MOST_CONSTANTS) if owner)
+        constants = (ConstantSize(at, i, model.subgraphs[at].tensors[i].name, size) for at, i, size in largest)
+        yield SizePart(label, dtype, sizes.total(), tuple(constants))
 
 
 def _claims(model: Model, zeros: frozenset[Extent]) -> Iterator[tuple[Extent, Label]]:
@@ -67,7 +86,7 @@ def _tensor_data(model: Model, zeros: frozenset[Extent]) -> Iterator[tuple[Exten
     users = defaultdict(list)
     for subgraph in model.subgraphs:
         for tensor in _constants_in_use(subgraph):
-            users[model.layout.buffers[tensor.buffer]].append(tensor)
+            users[model.layout.buffers[tensor.buffer]].append((tensor.dtype, subgraph.index, tensor.index))
     duplicates = duplicate_extents(model, users.keys() - zeros)
     for extent, tensors in users.items():
         if extent in zeros:
@@ -76,7 +95,7 @@ def _tensor_data(model: Model, zeros: frozenset[Extent]) -> Iterator[tuple[Exten
             label = "duplicate"
         else:
             label = "shared" if len(tensors) > 1 else "weights"
-        yield extent, (label, tensors[0].dtype)
+        yield extent, (label, tensors[0])
 
 
 def _constants_in_use(subgraph: Subgraph) -> list[Tensor]:

@@ -9,7 +9,7 @@ from model_analyzer.report.document import Block
 from model_analyzer.report.summary import Detail, memory_document, model_document
 from model_analyzer.report.terminal import Screen, render_terminal
 
-MODEL_FORMATS = ("rich", "tf", "json", "markdown")
+MODEL_FORMATS = ("rich", "tf", "json", "markdown", "html")
 MEMORY_FORMATS = ("rich", "json", "markdown")
 
 Unreadable = Sequence[tuple[str, str]]  # source and message
@@ -43,6 +43,10 @@ def render_models(analyses: Sequence[Analysis], request: Request, unreadable: Un
         from model_analyzer.report.json.plain import dump_json, report_json
 
         return dump_json(report_json(list(map(model_json, analyses)), unreadable))
+    if request.format == "html":
+        from model_analyzer.report.html.page import render_page
+
+        return render_page(analyses, request.detail, unreadable)
     blocks = (block for analysis in analyses for block in model_document(analysis, request.detail))
     return draw(blocks, request.format, request.screen)
 

@@ -33,11 +33,11 @@ def gpu(analysis: Analysis, *, full: bool) -> Iterator[Block]:
 
 
 def verdict_table(verdicts: Sequence[GpuVerdict]) -> Table:
-    rows: list[list[Text]] = [[verdict.target, _outcome(verdict), describe(verdict)] for verdict in verdicts]
+    rows: list[list[Text]] = [[verdict.target, outcome(verdict), describe(verdict)] for verdict in verdicts]
     return Table([Column(), Column(), Column(fit="wrap")], rows)
 
 
-def _outcome(verdict: GpuVerdict) -> Span:
+def outcome(verdict: GpuVerdict) -> Span:
     wrong = verdict.outcome == "full" and not is_all_clear(verdict)
     return Span(verdict.outcome, "bad" if wrong else _OUTCOME_TONES[verdict.outcome])
 

@@ -18,7 +18,7 @@ def _heading(what: str, subgraph: ShapedSubgraph) -> Heading:
     return Heading(f"{what} of Subgraph#{subgraph.graph.index}", subgraph.graph.name or "")
 
 
-def _typed(tensor: Tensor, subgraph: ShapedSubgraph) -> str:
+def typed(tensor: Tensor, subgraph: ShapedSubgraph) -> str:
     return tensor.dtype.lower() + wording.marked_shape(tensor, known=tensor.index not in subgraph.unknown)
 
 
@@ -41,7 +41,7 @@ def ops(analysis: Analysis) -> Iterator[Block]:
             yield Paragraph([f"{op_label(index, op.index)} ", title, dim(f" {', '.join(facts)}")], depth=1)
             yield Paragraph([dim("in:"), f" {_operands(op.inputs, subgraph)}"], depth=2)
             yield Paragraph([dim("out:"), f" {_operands(op.outputs, subgraph)}"], depth=2)
-            if options := _options(op, analysis, index):
+            if options := op_options(op, analysis, index):
                 yield Paragraph([dim("options:"), f" {options}"], depth=2)
             if op.calls:
                 calls = ", ".join(f"{role} Subgraph#{callee}" for role, callee in op.calls)
@@ -52,12 +52,12 @@ def _operands(tensors: Iterable[Tensor | None], subgraph: ShapedSubgraph) -> str
     def operand(tensor: Tensor) -> str:
         notes = ", ".join(filter(None, ("constant" * tensor.is_constant, wording.quantization(tensor))))
         label = tensor_label(subgraph.graph.index, tensor.index)
-        return f"{label} {_typed(tensor, subgraph)}" + (f" ({notes})" if notes else "")
+        return f"{label} {typed(tensor, subgraph)}" + (f" ({notes})" if notes else "")
 
     return ", ".join(operand(tensor) if tensor else "omitted" for tensor in tensors) or "none"
 
 
-def _options(op: Operator, analysis: Analysis, subgraph: int) -> str:
+def op_options(op: Operator, analysis: Analysis, subgraph: int) -> str:
     fields: dict[str, Any] = dict(op.options.items()) if op.options.stored else {}
     if custom := analysis.custom_options.get((subgraph, op.index)):
         fields.pop("composite_attributes", None)
@@ -81,7 +81,7 @@ def tensors(analysis: Analysis) -> Iterator[Block]:
             label = tensor_label(subgraph.graph.index, tensor.index)
             parts: list[Text] = [f"{label} ", name(tensor.name), " " if tensor.name else ""]
             facts = ", ".join(_tensor_facts(tensor, subgraph, previews))
-            yield Paragraph([*parts, _typed(tensor, subgraph), dim(f" {facts}")], depth=1)
+            yield Paragraph([*parts, typed(tensor, subgraph), dim(f" {facts}")], depth=1)
 
 
 def _tensor_facts(tensor: Tensor, subgraph: ShapedSubgraph, previews: Mapping[int, Preview | None]) -> Iterator[str]:

@@ -79,7 +79,7 @@ def _port_row(side: str, port: Port) -> list[Cell]:
     ]
 
 
-def _size_label(part: SizePart) -> str:
+def size_label(part: SizePart) -> str:
     label = _SIZE_LABELS.get(part.label, part.label)
     return f"{label}, {part.dtype.lower()}" if part.dtype else label
 
@@ -87,7 +87,7 @@ def _size_label(part: SizePart) -> str:
 def size(analysis: Analysis, *, full: bool) -> Iterator[Block]:
     total, parts, external = analysis.size
     yield Heading("Size", wording.plural(total, "byte"))
-    rows = [(_size_label(part), part.bytes) for part in parts]
+    rows = [(size_label(part), part.bytes) for part in parts]
     rest = [] if full or len(rows) <= _MOST_SIZE_ROWS + 1 else rows[_MOST_SIZE_ROWS:]
     if rest:
         rows[_MOST_SIZE_ROWS:] = [(f"other ({rest[0][0].partition(',')[0]}, ...)", sum(count for _, count in rest))]

@@ -1,0 +1,1 @@
+"""The report as one offline page, and the summary for notebooks."""
