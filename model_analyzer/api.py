@@ -11,7 +11,8 @@ from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
 from model_analyzer.errors import ModelError, UsageError
 from model_analyzer.graph import Model
 from model_analyzer.reader import Source, load
-from model_analyzer.reader.source import opened
+from model_analyzer.reader.entries import Unreadable
+from model_analyzer.reader.source import all_opened, opened
 from model_analyzer.report.formats import Request, render_models
 from model_analyzer.report.summary import Detail
 from model_analyzer.text import encodable
@@ -81,8 +82,16 @@ def analyze(
 
 
 def analyze_all(source: Source, **assumptions: Any) -> list[Report]:
-    """A Report for each model in `source`. Takes the keywords of `analyze`."""
-    return [analyze(source, **assumptions)]
+    """A Report for each model in `source`. Takes the keywords of `analyze`.
+
+    Raises ModelError if any is unreadable, and names those that can still be picked with `FILE!NAME`.
+    """
+    with all_opened(source) as entries:
+        models = [entry for entry in entries if isinstance(entry, Model)]
+        if problems := [entry.message for entry in entries if isinstance(entry, Unreadable)]:
+            readable = [f"Readable: {', '.join(model.source for model in models)}"] if models else []
+            raise ModelError(" ".join(problems + readable))
+        return [analyze(model, **assumptions) for model in models]
 
 
 def check(
@@ -106,7 +115,7 @@ def check(
     new_baseline = None if write_baseline is None else os.fspath(write_baseline)
     result = run_check(expand(sources), parse_settings(settings), file, new_baseline)
     is_single = sources is not source and not (isinstance(source, str | os.PathLike) and os.path.isdir(source))
-    if is_single and result.unreadable:
+    if is_single and len(result.unreadable) == 1 and not result.models:
         raise ModelError(result.unreadable[0][1])
     return result
 

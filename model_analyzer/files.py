@@ -9,7 +9,16 @@ from typing import BinaryIO
 from model_analyzer.errors import UsageError
 
 
+def real_file(source: str) -> str:
+    """The file that `bundle.task!name` is in. A file whose own name has the ! wins."""
+    path = source
+    while "!" in path and not (os.path.lexists(path) if path == source else os.path.isfile(path)):
+        path = path.rpartition("!")[0]
+    return path if path == "-" or os.path.exists(path) else source
+
+
 def refuse_overwriting(output: str, inputs: Iterable[str]) -> None:
+    inputs = map(real_file, inputs)
     if os.path.isfile(output) and any(os.path.isfile(path) and os.path.samefile(output, path) for path in inputs):
         raise UsageError(f"{output} is one of the inputs. Choose another name for the output.")
 

@@ -9,6 +9,15 @@ DECODED_BYTES_ALLOWANCE = 1 << 18
 
 MAX_FLEXBUFFER_DEPTH = 32
 
+# Containers. Each holds for one file with all that is nested in it. Stored entries are mapped, and cost no bytes.
+MAX_UNPACKED_BYTES = 4 << 30
+UNPACKED_BYTES_PER_FILE_BYTE = 100
+UNPACKED_BYTES_ALLOWANCE = 128 << 20
+MAX_CONTAINER_DEPTH = 8
+MAX_CONTAINER_ENTRIES = 200_000
+MAX_CONTAINER_MODELS = 1_000
+MAX_WEIGHT_FILES = 256
+
 # The interpreter's. Callers can raise the last two.
 MAX_CALL_DEPTH = 64
 DEFAULT_MAX_ITERATIONS = 100_000

@@ -278,11 +278,38 @@ SHAPES = record(
         )
     ),
 )
+CARD_PORTS = many(
+    record(
+        name=TEXT,
+        description=TEXT,
+        normalization=maybe(record(mean=many(FLOAT), std=many(FLOAT)), "The model takes (value - mean) / std."),
+        files=many(TEXT, "Names in `attached_files`."),
+    ),
+    "In the order of subgraph 0.",
+)
+CARD = record(
+    name=TEXT, description=TEXT, version=TEXT, author=TEXT, license=TEXT, inputs=CARD_PORTS, outputs=CARD_PORTS
+)
+ATTACHED_FILE = record(
+    name=TEXT,
+    kind=maybe(TEXT, "Such as TENSOR_AXIS_LABELS. Null if the model card does not declare the file."),
+    description=TEXT,
+    locale=TEXT,
+    bytes=maybe(COUNT, "Null if it is declared, but not attached."),
+    labels=maybe(COUNT, "The lines of a label file that could be read."),
+)
+CONVERSION = record(converter_version=TEXT, source=TEXT, optimizations=many(TEXT), custom_ops=FLAG, select_tf_ops=FLAG)
+
 MODEL = record(
     source=TEXT,
     schema_version=COUNT,
     description=maybe(TEXT),
     metadata=many(record(name=TEXT, bytes=COUNT)),
+    file_warnings=many(record(rule=TEXT, message=TEXT), "Faults in how the model is packaged."),
+    model_card=maybe(CARD, "From TFLITE_METADATA."),
+    attached_files=many(ATTACHED_FILE),
+    conversion=maybe(CONVERSION, "From CONVERSION_METADATA."),
+    metadata_problems=many(TEXT),
     interface=many(record(signature=maybe(TEXT), subgraph=COUNT, inputs=many(ref("port")), outputs=many(ref("port")))),
     op_counts=many(record(op_name=TEXT, count=COUNT), "Over all subgraphs, the most frequent first."),
     size=SIZE,

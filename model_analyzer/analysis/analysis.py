@@ -9,6 +9,7 @@ from model_analyzer.analysis.cost import Cost, count_cost
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict, predict_gpu
 from model_analyzer.analysis.interface import Entry, describe_interface
 from model_analyzer.analysis.memory.result import GpuMemory, LitertMemory, MicroMemory
+from model_analyzer.analysis.metadata import ModelMetadata, describe_metadata
 from model_analyzer.analysis.requirements import find_micro_support, find_requirements
 from model_analyzer.analysis.requirements.result import MicroSupport, Requirements
 from model_analyzer.analysis.size import FileSize, measure_size
@@ -44,6 +45,10 @@ class Analysis:
     @cached_property
     def interface(self) -> tuple[Entry, ...]:
         return describe_interface(self.shaped)
+
+    @cached_property
+    def metadata(self) -> ModelMetadata:
+        return describe_metadata(self.model)
 
     @cached_property
     def op_counts(self) -> tuple[tuple[str, int], ...]:

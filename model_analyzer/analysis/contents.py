@@ -69,6 +69,6 @@ def total_buffers(model: Model, zeros: frozenset[Extent]) -> BufferTotals:
         data_bytes=sum(length for _, length in set(model.layout.buffers)),
         zero_bytes=sum(length for _, length in zeros),
         by_subgraph=tuple(
-            sum(len(tensor.data) for tensor in subgraph.tensors if tensor.data) for subgraph in model.subgraphs
+            sum(len(tensor.data_in_file or b"") for tensor in subgraph.tensors) for subgraph in model.subgraphs
         ),
     )

@@ -105,7 +105,7 @@ def _constants_in_use(subgraph: Subgraph) -> list[Tensor]:
     for tensor in subgraph.tensors:
         if tensor.quantization and (blocks := tensor.quantization.blocks) and tensor.index in used:
             used.update((blocks.scales, blocks.zero_points))
-    return [tensor for tensor in subgraph.tensors if tensor.data and tensor.index in used]
+    return [tensor for tensor in subgraph.tensors if tensor.data_in_file and tensor.index in used]
 
 
 def _sweep(claims: Sequence[tuple[Extent, Label]], size: int) -> Counter[Label]:

@@ -8,9 +8,9 @@ import click
 
 from model_analyzer.analysis.analysis import Analysis, Assumptions
 from model_analyzer.cli.output import BAD_INPUT, complain
-from model_analyzer.errors import ModelError
 from model_analyzer.quantities import parse_named_shape
-from model_analyzer.reader import load
+from model_analyzer.reader.entries import Unreadable
+from model_analyzer.reader.source import all_opened
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -60,13 +60,15 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 def analyses(paths: Sequence[str], flags: dict[str, Any]) -> Iterator[tuple[list[Analysis], list[tuple[str, str]]]]:
     """The readable models and the unreadable ones. The latter are reported last, and set the exit status."""
     assumptions = Assumptions(**given(flags))
-    readable, unreadable = [], []
+    readable = []
+    unreadable: list[tuple[str, str]] = []
     with ExitStack() as models:
         for path in paths:
-            try:
-                readable.append(Analysis(models.enter_context(load(path)), assumptions))
-            except ModelError as error:
-                unreadable.append((path, str(error)))
+            for entry in models.enter_context(all_opened(path)):
+                if isinstance(entry, Unreadable):
+                    unreadable.append(entry)
+                else:
+                    readable.append(Analysis(entry, assumptions))
         yield readable, unreadable
     for _, message in unreadable:
         complain(message)

@@ -7,7 +7,7 @@ from typing import Any
 
 from model_analyzer.analysis.gate.baseline import Accepted
 from model_analyzer.errors import UsageError
-from model_analyzer.files import replacing
+from model_analyzer.files import real_file, replacing
 from model_analyzer.gating.settings_file import relative_posix
 from model_analyzer.text_file import read_text
 
@@ -17,7 +17,10 @@ _VERSION_KEY = "baseline_version"
 
 def model_key(source: str, baseline_path: str) -> str:
     """Relative to the baseline, so that it holds in any checkout and from any working directory."""
-    return relative_posix(source, os.path.dirname(baseline_path)) if os.path.exists(source) else source
+    file = real_file(source)
+    return (
+        relative_posix(file, os.path.dirname(baseline_path)) + source[len(file) :] if os.path.exists(file) else source
+    )
 
 
 def read_baseline(path: str) -> dict[str, Accepted]:

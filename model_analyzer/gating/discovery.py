@@ -1,14 +1,11 @@
-"""Finds the models under a folder."""
+"""Finds the models, and the containers of models, under a folder."""
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 
 from model_analyzer.errors import ModelError
-from model_analyzer.reader.sniff import is_model
-
-# A file with such a name is checked whatever it holds, so that an LFS pointer or a bad download is not passed over.
-_MODEL_SUFFIXES = (".tflite", ".lite")
+from model_analyzer.reader.sniff import MODEL_SUFFIXES
+from model_analyzer.reader.source import holds_model
 
 
 def find_models(folder: str) -> Iterator[str]:
@@ -34,9 +31,4 @@ def _is_foreign(parent: str, name: str) -> bool:
 
 
 def _looks_like_model(path: str) -> bool:
-    if path.lower().endswith(_MODEL_SUFFIXES):
-        return True
-    if os.path.isfile(path):
-        with suppress(OSError), open(path, "rb") as file:
-            return is_model(memoryview(file.read(8)))
-    return False
+    return path.lower().endswith(MODEL_SUFFIXES) or (os.path.isfile(path) and holds_model(path))

@@ -3,26 +3,22 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from model_analyzer.analysis.gate.baseline import Accepted
 from model_analyzer.analysis.gate.evaluate import evaluate
 from model_analyzer.analysis.gate.policy import Policy
 from model_analyzer.analysis.gate.result import CheckResult, ModelCheck
 from model_analyzer.errors import ModelError, UsageError
-from model_analyzer.files import refuse_overwriting
+from model_analyzer.files import real_file, refuse_overwriting
 from model_analyzer.gating.baseline_file import model_key, read_baseline, write_baseline
 from model_analyzer.gating.discovery import find_models
 from model_analyzer.gating.settings_file import SettingsFile
 from model_analyzer.graph import Model
-from model_analyzer.reader.source import IN_MEMORY, Source, opened
+from model_analyzer.reader.entries import Unreadable
+from model_analyzer.reader.source import IN_MEMORY, STANDARD_INPUT, Source, all_opened
 
-
-class _Job(NamedTuple):
-    source: Source
-    name: str
-    policy: Policy
-    accepted: Accepted | None  # None while writing a baseline
+_NAMELESS = (IN_MEMORY, STANDARD_INPUT)
 
 
 def expand(sources: Sequence[Source]) -> list[Source]:
@@ -51,40 +47,45 @@ def run_check(
     if new_baseline is not None:
         refuse_overwriting(new_baseline, (model for model in models if isinstance(model, str)))
     checked: list[ModelCheck] = []
-    unreadable = []
+    unreadable: list[tuple[str, str]] = []
     today = {}
-    for job in list(_jobs(models, settings, file, writing=new_baseline is not None)):
+    read_once = cache(read_baseline)
+    for entry, is_alone in _entries(models):
+        if isinstance(entry, Unreadable):
+            unreadable.append(entry)
+            continue
+        name = entry.source
+        policy = Policy(**(file.for_model(None if name in _NAMELESS else name) | dict(settings)))
+        accepted: Accepted | None = {} if new_baseline is None else None
+        if policy.baseline is not None and new_baseline is None:
+            accepted = _accepted(name, read_once(policy.baseline), policy.baseline, is_alone=is_alone)
         try:
-            with opened(job.source) as model:
-                result, today[job.name] = evaluate(model, job.policy, job.accepted)
+            result, today[name] = evaluate(entry, policy, accepted)
             checked.append(result)
         except ModelError as error:
-            unreadable.append((job.name, str(error)))
+            unreadable.append((name, str(error)))
         except UsageError as error:  # such as an input name that this model lacks
-            if len(models) == 1:
+            if is_alone:
                 raise
-            unreadable.append((job.name, f"{job.name}: {error}"))
+            unreadable.append((name, f"{name}: {error}"))
     if new_baseline is not None:
         _update_baseline(new_baseline, checked, today)
     return CheckResult(tuple(checked), tuple(unreadable))
 
 
-def _jobs(
-    models: Sequence[Source], settings: Mapping[str, Any], file: SettingsFile, *, writing: bool
-) -> Iterator[_Job]:
-    read_once = cache(read_baseline)
-    for source in models:
-        name = source if isinstance(source, str) else source.source if isinstance(source, Model) else IN_MEMORY
-        policy = Policy(**(file.for_model(None if name == IN_MEMORY else name) | dict(settings)))
-        accepted: Accepted = {}
-        if policy.baseline is not None and not writing:
-            baseline, key = read_once(policy.baseline), model_key(name, policy.baseline)
-            if len(baseline) == len(models) == 1:  # The one model may have been renamed, or be passed as bytes.
-                (recorded,) = baseline
-                is_gone = not os.path.exists(os.path.join(os.path.dirname(policy.baseline), recorded))
-                key = recorded if is_gone or name == IN_MEMORY else key
-            accepted = baseline.get(key, {})
-        yield _Job(source, name, policy, None if writing else accepted)
+def _entries(sources: Sequence[Source]) -> Iterator[tuple[Model | Unreadable, bool]]:
+    """Each model, and whether it is the only one. One file is open at a time."""
+    for source in sources:
+        with all_opened(source) as entries:
+            yield from ((entry, len(sources) == len(entries) == 1) for entry in entries)
+
+
+def _accepted(name: str, baseline: Mapping[str, Accepted], path: str, *, is_alone: bool) -> Accepted:
+    if is_alone and len(baseline) == 1:  # The one model may have been renamed, or be passed as bytes.
+        (recorded,) = baseline
+        if name in _NAMELESS or not os.path.exists(real_file(os.path.join(os.path.dirname(path), recorded))):
+            return baseline[recorded]
+    return baseline.get(model_key(name, path), {})
 
 
 def _update_baseline(path: str, checked: Sequence[ModelCheck], today: Mapping[str, Accepted]) -> None:

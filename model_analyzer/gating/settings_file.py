@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from model_analyzer.analysis.gate.policy import parse_settings
 from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.files import real_file
 from model_analyzer.text_file import read_text
 
 _TABLE = "model-analyze"
@@ -22,11 +23,19 @@ class SettingsFile(NamedTuple):
 
     def for_model(self, path: str | None) -> dict[str, Any]:
         settings = dict(self.base)
-        parts = PurePosixPath(relative_posix(path, self.folder)).parts if path else ()
+        names = _names(path, self.folder) if path else []
         for globs, override in self.overrides:
-            if parts and any(_matches(parts, glob) for glob in globs):
+            if any(_matches(parts, glob) for parts in names for glob in globs):
                 settings |= override
         return settings
+
+
+def _names(source: str, folder: str) -> list[Sequence[str]]:
+    """A model in a container answers to `bundle.task!name`, to each container around it, and to its own name."""
+    file = real_file(source)
+    steps = [relative_posix(file, folder), *source[len(file) :].split("!")[1:]]
+    names = ["/".join(steps), *("!".join(steps[: count + 1]) for count in range(len(steps)))]
+    return [PurePosixPath(name).parts for name in names]
 
 
 def relative_posix(path: str, folder: str) -> str:

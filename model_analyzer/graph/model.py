@@ -45,6 +45,13 @@ class FileLayout(NamedTuple):
     flatbuffer_end: int  # Data stored by offset, bytecode and attached files follow it.
 
 
+class Notice(NamedTuple):
+    """A fault in how a readable model is packaged."""
+
+    rule: str  # compressed-model, declared-length or missing-weights
+    message: str
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Model:
     """A decoded model. Closing it unmaps the file: the structure stays usable, the weights do not."""
@@ -62,6 +69,7 @@ class Model:
     opcodes: tuple[tuple[str, str | None, int], ...]  # type, custom code and version; may list unused ops
     layout: FileLayout
     close: Callable[[], None]
+    notices: tuple[Notice, ...] = ()
 
     def find_metadata(self, name: str) -> memoryview | None:
         return next((entry.data for entry in self.metadata if entry.name == name), None)

@@ -81,6 +81,12 @@ class Tensor(NamedTuple):
     has_name: bool = True
     has_shape: bool = True
     stored_bytes: int = 0  # of constant data, in the file or outside it
+    data_is_external: bool = False
+
+    @property
+    def data_in_file(self) -> memoryview | None:
+        """`data`, unless it came from external weights."""
+        return None if self.data_is_external else self.data
 
     @property
     def is_constant(self) -> bool:

@@ -3,9 +3,15 @@
 import os
 import re
 
-IDENTIFIER = b"TFL3"  # at bytes 4 to 7
+from model_analyzer.text_file import text_encoding
 
-_PEEK = 1 << 16
+IDENTIFIER = b"TFL3"  # at bytes 4 to 7
+ZIP_START = rb"(?:\0{0,64}|PK\x07\x08)PK(?:\x03\x04|\x05\x06)"  # MediaPipe's bundler pads before each header.
+PEEK = 1 << 16
+
+# What has such a name is read whatever it holds, so that an LFS pointer or a bad download is not passed over.
+MODEL_SUFFIXES = (".tflite", ".lite", ".task", ".litertlm")
+
 _FROM_KERAS = "Convert it with tf.lite.TFLiteConverter.from_keras_model"
 _FROM_SAVED_MODEL = "Convert it with tf.lite.TFLiteConverter.from_saved_model"
 _FROM_TORCH = "Convert the model with litert-torch"
@@ -34,8 +40,9 @@ _BY_START = (
         rb"\x08[\x01-\x1f][\x12\x1a\x22\x28\x32\x3a\x42]|.{4}ORTM",
         "this is an ONNX model, not a TFLite model. Convert it with onnx2tf, or export its source with litert-torch.",
     ),
-    (rb"LITERTLM", "this is a LiteRT-LM container. Extract the .tflite section and analyze that."),
-    (rb"\x1f\x8b", "this is a gzip file. Unpack it and analyze the .tflite file inside."),
+    (rb"LITERTLM", "this LiteRT-LM file has no section that is a TFLite model."),
+    (rb"\x1f\x8b", "this gzip file holds no TFLite model. If it is a .tar.gz, unpack it and give the model inside."),
+    (rb".{257}ustar", "this is a tar archive. Unpack it and give the model inside."),
 )
 
 # Tried in order on the entry names that a zip shows at its start and in its directory.
@@ -43,7 +50,7 @@ _BY_ZIP_ENTRY = (
     (rb"model\.weights\.(h5|npz)", f"this is a Keras archive, not a TFLite model. {_FROM_KERAS}."),
     (rb"data\.pkl|archive_format|serialized_exported_program", _PYTORCH),
     (rb"saved_model\.pb", f"this is a zipped TensorFlow SavedModel, not a TFLite model. {_FROM_SAVED_MODEL}."),
-    (rb"", "this is a zip archive. Unpack it and analyze the .tflite file inside."),
+    (rb"", "no readable entry of this zip archive is a TFLite model. If it is encrypted, unpack it first."),
 )
 
 
@@ -51,21 +58,40 @@ def is_model(content: memoryview) -> bool:
     return content[4:8] == IDENTIFIER
 
 
+def as_text(content: bytes | memoryview) -> str:
+    return str(content, text_encoding(bytes(content[:64])), "replace")
+
+
+def is_text(start: bytes) -> bool:
+    return bool(start) and not re.search(r"[\0-\x08\x0e-\x19]", as_text(start))
+
+
+def is_c_source(start: bytes) -> bool:
+    return bool(re.search(r"#\s?include|\bchar\b|int8_t\b|\A\s*0[xX]\w\w?,", as_text(start)))
+
+
 def describe_non_model(content: memoryview) -> str:
     if not content:
         return "the file is empty. Export or download the model again."
-    start = bytes(content[:_PEEK])
+    start = bytes(content[:PEEK])
     for pattern, message in _BY_START:
         if re.match(pattern, start, re.S):
             return message
-    if re.match(rb"\0{0,4}PK\x03\x04", start):
-        names = start + bytes(content[-_PEEK:])
+    if re.match(ZIP_START, start):
+        names = start + bytes(content[-PEEK:])
         return next(message for pattern, message in _BY_ZIP_ENTRY if re.search(pattern, names))
     if len(content) < 8:
         return f"the file is cut short, at {len(content)} bytes. Export or download the model again."
+    if is_text(start) and is_c_source(start):
+        if declared := re.search(r"\bextern\b[^;=\[]{0,200}?\b(\w+)\s*\[[^;=]{0,200};", as_text(start)):
+            return f"this C source only declares the array {declared[1]}. Give the .c or .cc file that has its bytes."
+        return f"no byte array in this C source is a TFLite model, which has {IDENTIFIER!r} at bytes 4 to 7."
+    problem = f"this is not a TFLite model: bytes 4 to 7 are {start[4:8]!r}, not {IDENTIFIER!r}."
+    if is_text(start):
+        return f"{problem} It is text, with no model in a C array. Give the .tflite file that the converter wrote."
     return (
-        f"this is not a TFLite model: bytes 4 to 7 are {start[4:8]!r}, not {IDENTIFIER!r}. "
-        "Give the .tflite file that the converter wrote."
+        f"{problem} It is raw data, as a file of external weights or an encrypted model is. "
+        "Give the .tflite file that the converter wrote; it finds its weights beside it."
     )
 
 

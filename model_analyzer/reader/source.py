@@ -1,40 +1,49 @@
-"""Opens a path or a bytes-like object as a Model."""
+"""Opens a path, standard input or a bytes-like object, and decodes the models in it."""
 
 import mmap
 import os
 import stat
-from contextlib import AbstractContextManager, nullcontext, suppress
-from typing import TypeAlias
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import IO, Any, TypeAlias
 
+from model_analyzer import limits
 from model_analyzer.errors import ModelError
+from model_analyzer.files import real_file
 from model_analyzer.graph import Model
-from model_analyzer.reader import sniff
+from model_analyzer.reader import sniff, weights
+from model_analyzer.reader.entries import Found, Unreadable, unreadable
 from model_analyzer.reader.flatbuffer import PastEnd
 from model_analyzer.reader.tflite import Decoder
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | mmap.mmap | Model
 
-IN_MEMORY = "<bytes>"
+IN_MEMORY, STANDARD_INPUT = "<bytes>", "-"
 
 
 def load(source: Source) -> Model:
-    """Read a model from a path or a bytes-like object, without copying its weights.
+    """Read the one model in a path or a bytes-like object, without copying its weights.
 
     Raises ModelError for anything unreadable. Use the result as a context manager to unmap the file promptly.
     """
     if isinstance(source, Model):
         return source
-    if isinstance(source, str | os.PathLike):
-        path = os.fsdecode(source)
-        content = _open(path)
-        return _decode(path, memoryview(content), content if isinstance(content, mmap.mmap) else None)
-    try:
-        view = memoryview(source)
-    except TypeError:
-        raise TypeError(f"expected a path, a bytes-like object or a Model, not {type(source).__name__}") from None
-    with view:
-        flat = view.cast("B").toreadonly() if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
-    return _decode(IN_MEMORY, flat, None)
+    name, entries = _find(source)
+    if len(entries) > 1:
+        from model_analyzer.reader.containers import choices
+
+        advice = "Use analyze_all, or pass a path and pick one" if name == IN_MEMORY else "Pick one"
+        raise ModelError(f"{name}: it holds {len(entries):,} models, and one is needed. {advice}: {choices(entries)}")
+    model = _decode(entries[0])
+    if isinstance(model, Unreadable):
+        raise ModelError(model.message)
+    return model
+
+
+def load_all(source: Source) -> list[Model | Unreadable]:
+    """Each model in `source`, or why it cannot be read. Never empty. The caller closes the models."""
+    return [source] if isinstance(source, Model) else list(map(_decode, _find(source)[1]))
 
 
 def opened(source: Source) -> AbstractContextManager[Model]:
@@ -42,18 +51,74 @@ def opened(source: Source) -> AbstractContextManager[Model]:
     return nullcontext(source) if isinstance(source, Model) else load(source)
 
 
-def _open(path: str) -> mmap.mmap | bytes:
-    if os.path.isdir(path):
-        raise ModelError(f"{path}: {sniff.describe_folder(path)}")
+@contextmanager
+def all_opened(source: Source) -> Iterator[list[Model | Unreadable]]:
+    """Like `load_all`, but closes the models afterwards, except one that the caller passed in."""
+    entries = load_all(source)
     try:
+        yield entries
+    finally:
+        for entry in entries:
+            if isinstance(entry, Model) and entry is not source:
+                entry.close()
+
+
+def holds_model(path: str) -> bool:
+    """Whether a regular file is a model, or a container with one in it."""
+    try:
+        content = _open(path)
+    except ModelError:
+        return False
+    if sniff.is_model(content):
+        return True
+    from model_analyzer.reader import containers
+
+    return containers.holds_model(Found(path, content, weights.nowhere))
+
+
+def _find(source: Source) -> tuple[str, list[Found | Unreadable]]:
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        path = real_file(name)
+        try:
+            file = Found(path, _open(path), weights.nowhere if path == STANDARD_INPUT else weights.beside(path))
+        except ModelError as error:
+            return name, [Unreadable(name, str(error))]
+    else:
+        name, file = IN_MEMORY, Found(IN_MEMORY, _flat(source), weights.nowhere)
+    if name == file.source and sniff.is_model(file.content):
+        return name, [file]
+    from model_analyzer.reader.containers import search
+
+    return name, search(file, None if name == file.source else name)
+
+
+def _flat(source: Any) -> memoryview:
+    try:
+        view = memoryview(source)
+    except TypeError:
+        raise TypeError(f"expected a path, a bytes-like object or a Model, not {type(source).__name__}") from None
+    with view:
+        return view.cast("B").toreadonly() if view.c_contiguous and view.nbytes else memoryview(view.tobytes())
+
+
+def _open(path: str) -> memoryview:
+    """A file stays mapped until the last view of it is released."""
+    try:
+        if path == STANDARD_INPUT:
+            if sys.stdin is None or sys.stdin.isatty():
+                raise ModelError(f"{path}: nothing is piped to standard input. Pipe a model in, or give its path.")
+            return _read_stream(path, sys.stdin.buffer)
+        if os.path.isdir(path):
+            raise ModelError(f"{path}: {sniff.describe_folder(path)}")
         with open(path, "rb") as file:
             status = os.fstat(file.fileno())
             if stat.S_ISREG(status.st_mode) and status.st_size:
                 with suppress(OSError):  # Some file systems cannot map.
-                    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            # A pipe or a device may never end, so read on only if it starts like a model.
-            start = file.read(1 << 16)
-            return start + file.read() if sniff.is_model(memoryview(start)) else start
+                    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            return _read_stream(path, file)
+    except ModelError:
+        raise
     except FileNotFoundError:
         raise ModelError(f"{path}: no such file. Check the path.") from None
     except OSError as error:
@@ -62,8 +127,25 @@ def _open(path: str) -> mmap.mmap | bytes:
         raise ModelError("the path is not a valid file name. Pass a model's content as bytes, not as text.") from None
 
 
-def _decode(name: str, content: memoryview, mapping: mmap.mmap | None) -> Model:
-    decoder = Decoder(content)
+def _read_stream(path: str, stream: IO[bytes]) -> memoryview:
+    """A pipe or a device may never end, so read on only if it starts like something that holds a model."""
+    from model_analyzer.reader.containers import form_of
+
+    start = stream.read(sniff.PEEK)
+    content = bytearray(start)
+    if form_of(lambda size: start[:size]):
+        while piece := stream.read(1 << 20):
+            content += piece
+            if len(content) > limits.MAX_UNPACKED_BYTES:
+                raise ModelError(f"{path}: a pipe may carry {limits.MAX_UNPACKED_BYTES:,} bytes. Save it to a file.")
+    return memoryview(content).toreadonly()
+
+
+def _decode(entry: Found | Unreadable) -> Model | Unreadable:
+    if isinstance(entry, Unreadable):
+        return entry
+    content, external = entry.content, weights.ExternalWeights(entry.find_weights)
+    decoder = Decoder(content, external)
     views = decoder.views
 
     def close() -> None:
@@ -73,21 +155,18 @@ def _decode(name: str, content: memoryview, mapping: mmap.mmap | None) -> Model:
                 view.release()
             except BufferError:
                 continue
-        if mapping is not None:
-            with suppress(BufferError):
-                mapping.close()
 
-    if not sniff.is_model(content):
-        problem = sniff.describe_non_model(content)
+    try:
+        model = decoder.decode(entry.source, close, entry.notices)
+    except PastEnd as error:
+        problem = (
+            f"the file is cut short (truncated) or damaged: {error}, but has only {len(content):,} bytes. "
+            "Download or export the model again."
+        )
+    except ModelError as error:
+        problem = f"the model is damaged: {error}. Download or export it again."
     else:
-        try:
-            return decoder.decode(name, close)
-        except PastEnd as error:
-            problem = (
-                f"the file is cut short (truncated) or damaged: {error}, but has only {len(content):,} bytes. "
-                "Download or export the model again."
-            )
-        except ModelError as error:
-            problem = f"the model is damaged: {error}. Download or export it again."
+        views += external.views
+        return model
     close()
-    raise ModelError(f"{name}: {problem}")
+    return unreadable(entry.source, " ".join([problem, *(notice.message for notice in entry.notices)]))

@@ -12,6 +12,7 @@ from model_analyzer.graph import (
     FileLayout,
     Metadata,
     Model,
+    Notice,
     Operator,
     Options,
     Shape,
@@ -22,6 +23,7 @@ from model_analyzer.graph import (
 from model_analyzer.graph.options import NO_OPTIONS, OPTIONS_TABLE_OF_OP, zeroed_options
 from model_analyzer.reader.flatbuffer import FlatBuffer
 from model_analyzer.reader.storage import read_quantization, read_sparsity, read_variant_types
+from model_analyzer.reader.weights import ExternalWeights
 
 T = TypeVar("T")
 
@@ -38,7 +40,8 @@ def _item(items: Sequence[T], index: int, owner: str, kind: str) -> T:
 class Decoder:
     """Decodes one model. It keeps `views` on `content`, which must be released before that is unmapped."""
 
-    def __init__(self, content: memoryview) -> None:
+    def __init__(self, content: memoryview, weights: ExternalWeights) -> None:
+        self._weights = weights
         self._content = content
         self._file = FlatBuffer(content, TABLES, ENUMS)
         self.views = self._file.views
@@ -51,7 +54,7 @@ class Decoder:
         self._opcodes: list[tuple[str, str | None, int]] = []
         self._options: dict[tuple[Any, ...], Options] = {}
 
-    def decode(self, source: str, close: Callable[[], None]) -> Model:
+    def decode(self, source: str, close: Callable[[], None], notices: tuple[Notice, ...]) -> Model:
         file = self._file
         root = file.record("Model", file.root())
         extents = [self._buffer_extent(position) for position in file.tables(root["buffers"])]
@@ -86,6 +89,7 @@ class Decoder:
                 file.end,
             ),
             close=close,
+            notices=notices + self._weights.notices,
         )
 
     def _name(self, position: int) -> str:
@@ -138,6 +142,7 @@ class Decoder:
         if external and external not in self._external:
             raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
         data = _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None
+        outside = self._weights.data(self._external[external]) if external and data is None else None
         return Tensor(
             index,
             self._name(name),
@@ -145,7 +150,7 @@ class Decoder:
             self._shape(shape),
             self._shape(signature) if signature else None,
             buffer,
-            data,
+            data if outside is None else outside,
             read_quantization(file, quantization, self._quantization_extents) if quantization else None,
             read_sparsity(file, sparsity, self._sparsity_extents) if sparsity else None,
             is_variable,
@@ -155,6 +160,7 @@ class Decoder:
             name != 0,
             shape != 0,
             self._external[external].length if external else len(data or b""),
+            outside is not None,
         )
 
     def _shape(self, position: int) -> Shape:

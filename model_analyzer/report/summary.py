@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.report.document import Block, Title
-from model_analyzer.report.sections import gpu, listings, memory, overview, requirements
+from model_analyzer.report.sections import gpu, listings, memory, metadata, overview, requirements
 
 
 class Detail(NamedTuple):
@@ -18,6 +18,8 @@ class Detail(NamedTuple):
 
 def model_document(analysis: Analysis, detail: Detail) -> Iterator[Block]:
     yield from overview.identity(analysis, full=detail.ops)
+    yield from metadata.warnings(analysis)
+    yield from metadata.metadata(analysis, full=detail.tensors)
     yield from overview.interface(analysis, full=detail.tensors)
     yield from gpu.gpu(analysis, full=detail.gpu_compatibility)
     yield from memory.summary(analysis)
@@ -32,6 +34,7 @@ def model_document(analysis: Analysis, detail: Detail) -> Iterator[Block]:
 
 def memory_document(analysis: Analysis, runtime: str, *, offsets: bool) -> Iterator[Block]:
     yield Title(analysis.model.source)
+    yield from metadata.warnings(analysis)
     if runtime == "micro":
         yield from requirements.micro_support(analysis)
         yield from memory.micro(analysis, offsets=offsets)

@@ -25,7 +25,8 @@ ARRAY_TYPES: dict[str, np.dtype[Any]] = {
 def stored_array(tensor: Tensor) -> Array:
     """A constant's values, dense. Where the file holds them as NumPy would, this is a read-only view of it."""
     if tensor.data is None:
-        raise MalformedOp(f"the values of T#{tensor.index} are not in the file")
+        place = f"in the external weights {tensor.external.group!r}, which were not read" if tensor.external else None
+        raise MalformedOp(f"the values of T#{tensor.index} are {place or 'not in the file'}")
     flat = _flat(tensor.dtype, tensor.data)
     if tensor.sparsity:
         return _densified(flat, tensor, tensor.sparsity)

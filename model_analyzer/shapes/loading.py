@@ -49,7 +49,7 @@ def _tensor_fault(tensor: Tensor) -> str | None:
     elif shape and min(shape) < 0:
         return f"has the impossible shape {list(shape)}"
     if tensor.data is not None:
-        if tensor.is_variable or tensor.external:
+        if tensor.data_in_file is not None and (tensor.is_variable or tensor.external):
             return f"has data in the file, although it is {'a variable' if tensor.is_variable else 'external'}"
         if bits and not tensor.sparsity and len(tensor.data) * 8 < math.prod(shape) * bits:
             return f"has {len(tensor.data):,} bytes of data, and its shape needs {tensor.nbytes:,}"

@@ -7,8 +7,8 @@ from model_analyzer.analysis.gate.baseline import Accepted, apply_baseline, reco
 from model_analyzer.analysis.gate.budgets import budget_checks
 from model_analyzer.analysis.gate.gpu import gpu_findings
 from model_analyzer.analysis.gate.policy import Policy
-from model_analyzer.analysis.gate.result import ALLOWED, FAILS, Check, CheckFinding, ModelCheck
-from model_analyzer.analysis.gate.rules import GATE_RULES
+from model_analyzer.analysis.gate.result import ADVICE, ALLOWED, FAILS, Check, CheckFinding, ModelCheck
+from model_analyzer.analysis.gate.rules import FILE_RULES, GATE_RULES
 from model_analyzer.graph import Model
 
 
@@ -23,8 +23,16 @@ def evaluate(model: Model, policy: Policy, accepted: Accepted | None) -> tuple[M
         Check(name, tuple(apply_baseline(findings, today if accepted is None else accepted)))
         for name, findings in found.items()
     ]
+    if model.notices:
+        checks.append(Check("file", tuple(_file_findings(model, policy))))
     verdicts = {target: analysis.verdict(target) for target in policy.gpu_targets}
     return ModelCheck(model.source, (*checks, *budget_checks(analysis, policy)), verdicts), today
+
+
+def _file_findings(model: Model, policy: Policy) -> Iterator[CheckFinding]:
+    for rule, message in model.notices:
+        status = ALLOWED if rule in policy.ignore else ADVICE
+        yield CheckFinding(model.source, "file", rule, "warning", message, FILE_RULES[rule][1], status)
 
 
 def _micro_findings(analysis: Analysis, policy: Policy) -> Iterator[CheckFinding]:

@@ -11,7 +11,7 @@ FAILS, ALLOWED, IN_BASELINE, ADVICE = "fails", "allowed", "baseline", "advice"
 
 class CheckFinding(NamedTuple):
     source: str
-    check: str  # litert, classic, micro, or a budget's flag without its dashes
+    check: str  # litert, classic, micro, file, or a budget's flag without its dashes
     rule: str
     severity: str
     message: str

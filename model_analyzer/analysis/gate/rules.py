@@ -40,6 +40,22 @@ GATE_RULES = {
     "unreadable": ("The file is not a readable model.", "Follow the advice in the message."),
 }
 
+# Faults in how a model is packaged. They are advice, and never fail the check.
+FILE_RULES = {
+    "compressed-model": (
+        "The model is compressed in an APK, so the app cannot map it into memory.",
+        "List its extension under androidResources.noCompress in build.gradle.",
+    ),
+    "declared-length": (
+        "A C array's declared length is not the number of its bytes.",
+        "Generate the array and its length again from the .tflite file.",
+    ),
+    "missing-weights": (
+        "The model's external weights could not be read, so their values were not checked and it cannot be run.",
+        "Put the whole weights file beside the model, under the name that the model gives.",
+    ),
+}
+
 
 @cache
 def all_rule_docs() -> dict[str, RuleDoc]:
@@ -47,4 +63,8 @@ def all_rule_docs() -> dict[str, RuleDoc]:
         rule: RuleDoc(rule, "error", summary, fix, (), False, "the check fails")
         for rule, (summary, fix) in GATE_RULES.items()
     }
-    return dict(sorted((rule_docs() | own).items()))
+    advice = {
+        rule: RuleDoc(rule, "warning", summary, fix, (), False, "the check passes, with advice")
+        for rule, (summary, fix) in FILE_RULES.items()
+    }
+    return dict(sorted((rule_docs() | own | advice).items()))

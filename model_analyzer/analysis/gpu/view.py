@@ -23,7 +23,7 @@ class GraphView:
         self.on_gpu: set[int] = set()  # filled in once the partitions are chosen
         self.ops: list[Operator] = []
         self._attributes: dict[int, dict[str, Any]] = {}
-        self._repeats: dict[tuple[int, int], bool] = {}
+        self._repeats: dict[tuple[object, int], bool] = {}
         halves: dict[int, Tensor] = {}
         for op in self.graph.operators:
             if op.type == "DEQUANTIZE" and _widens_fp16_constant(op):
@@ -66,7 +66,7 @@ class GraphView:
 
     def repeats_every(self, constant: Tensor, step: int) -> bool:
         """Whether a constant's bytes are the first `step` of them over and over."""
-        key, data = (constant.buffer, step), constant.data
+        key, data = (constant.external or constant.buffer, step), constant.data
         if key not in self._repeats:
             self._repeats[key] = data is not None and step > 0 and data[step:] == data[:-step]
         return self._repeats[key]

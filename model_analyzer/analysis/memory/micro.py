@@ -101,7 +101,7 @@ class _Needs:
             if width is None:
                 self._doubt(graph, f"T#{tensor.index} is {tensor.dtype}, a type that Micro lacks")
                 continue
-            has_data = tensor.data is not None and tensor.buffer not in self._out_of_reach
+            has_data = tensor.data_in_file is not None and tensor.buffer not in self._out_of_reach
             if (has_data and not tensor.is_variable) or tensor.index in handles:
                 continue
             shape = shapes.get(tensor.index, tensor.shape)

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from model_analyzer.analysis.gate.result import ADVICE, FAILS, CheckResult
+from model_analyzer.files import real_file
 from model_analyzer.report.check.summary import cause_sentence, totals
 from model_analyzer.text import visible
 
@@ -33,4 +34,7 @@ def _property(text: str) -> str:
 
 
 def _annotation(level: str, source: str, title: str, message: str) -> str:
-    return f"::{level} file={_property(PurePath(source).as_posix())},title={_property(title)}::{_data(message)}"
+    file = real_file(source)
+    if file != source and not message.startswith(source):
+        message = f"{source[len(file) + 1 :]}: {message}"
+    return f"::{level} file={_property(PurePath(file).as_posix())},title={_property(title)}::{_data(message)}"

@@ -16,6 +16,7 @@ from model_analyzer.analysis.gate.result import (
     unreadable_finding,
 )
 from model_analyzer.analysis.gate.rules import all_rule_docs
+from model_analyzer.files import real_file
 from model_analyzer.graph.labels import op_label
 from model_analyzer.report.check.summary import cause_sentence
 from model_analyzer.report.json.plain import Json
@@ -71,17 +72,19 @@ def _uri(source: str) -> str:
 def _result(cause: Sequence[CheckFinding], rule_index: int) -> Json:
     first = cause[0]
     ops = dict.fromkeys(op_label(finding.subgraph, finding.op) for finding in cause if finding.op is not None)
+    file = real_file(first.source)
+    entry = "" if file == first.source else f"{first.source[len(file) + 1 :]}: "
     # A model has no lines, but code scanning drops a result without a region.
-    location: Json = {"physicalLocation": {"artifactLocation": {"uri": _uri(first.source)}, "region": {"startLine": 1}}}
+    location: Json = {"physicalLocation": {"artifactLocation": {"uri": _uri(file)}, "region": {"startLine": 1}}}
     if ops:
         location["logicalLocations"] = [{"name": op} for op in list(ops)[:_MOST_OPS]]
     result = {
         "ruleId": first.rule,
         "ruleIndex": rule_index,
         "level": "error" if first.status == FAILS else first.severity,
-        "message": {"text": _plain_message(f"{first.check}: {cause_sentence(cause)}")},
+        "message": {"text": _plain_message(f"{entry}{first.check}: {cause_sentence(cause)}")},
         "locations": [location],
-        "partialFingerprints": {"cause/v1": visible(f"{first.check}/{first.rule}/{first.op_name or ''}")},
+        "partialFingerprints": {"cause/v1": visible(f"{entry}{first.check}/{first.rule}/{first.op_name or ''}")},
     }
     if first.status in _SUPPRESSED:
         result["suppressions"] = [{"kind": "external", "justification": _SUPPRESSED[first.status]}]

@@ -69,6 +69,8 @@ def figures(model: ModelCheck, check: Check) -> str:
         return f"{figure or wording.UNKNOWN}; the limit is {limit}"
     if verdict := model.gpu.get(check.name):
         text = f"{verdict.outcome}: {describe(verdict)}"
+    elif check.name == "file":
+        text = " ".join(finding.message for finding in check.findings).removesuffix(".")
     else:
         text = "not every op is known to run" if check.findings else "every op is supported"
     counts = Counter(finding.status for finding in check.findings)

@@ -8,6 +8,7 @@ from model_analyzer.graph import Subgraph
 from model_analyzer.report.json.gpu import verdict_json
 from model_analyzer.report.json.graph import subgraphs_json
 from model_analyzer.report.json.memory import memory_report_json
+from model_analyzer.report.json.metadata import metadata_json
 from model_analyzer.report.json.plain import Json, plain
 from model_analyzer.shapes import ShapedSubgraph
 
@@ -19,6 +20,7 @@ def model_json(analysis: Analysis) -> Json:
         "schema_version": model.schema_version,
         "description": model.description,
         "metadata": [{"name": entry.name, "bytes": model.layout.buffers[entry.buffer][1]} for entry in model.metadata],
+        **metadata_json(analysis),
         "interface": list(map(_entry, analysis.interface)),
         "op_counts": [{"op_name": name, "count": count} for name, count in analysis.op_counts],
         "size": _size(analysis.size),

@@ -1,0 +1,82 @@
+"""What the model says about itself: its card, its attached files and how it was converted."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from model_analyzer.errors import ModelError
+from model_analyzer.graph import Model
+from model_analyzer.reader.entries import Budget
+from model_analyzer.reader.metadata import Conversion, DeclaredFile, ModelCard, read_conversion, read_model_card
+from model_analyzer.text_file import text_encoding
+
+_LABEL_KINDS = ("TENSOR_AXIS_LABELS", "TENSOR_VALUE_LABELS")
+_LARGEST_LABEL_FILE = 16 << 20
+_SMALLEST_ZIP_ENTRY = 98
+
+
+class AttachedFile(NamedTuple):
+    name: str
+    kind: str | None  # None if the card does not declare the file
+    description: str
+    locale: str
+    bytes: int | None  # None if it is declared, but not attached
+    labels: int | None  # of a label file that could be read
+
+
+class ModelMetadata(NamedTuple):
+    card: ModelCard | None
+    files: tuple[AttachedFile, ...]
+    conversion: Conversion | None
+    problems: tuple[str, ...]
+
+
+def describe_metadata(model: Model) -> ModelMetadata:
+    card, conversion = read_model_card(model), read_conversion(model)
+    problems = [
+        f"{name} is damaged"
+        for name, decoded in (("TFLITE_METADATA", card), ("CONVERSION_METADATA", conversion))
+        if decoded is None and model.find_metadata(name) is not None
+    ]
+    declared = {file.name: file for file in reversed(card.files)} if card else {}
+    files = {file.name: file for file in _attached(model, declared, problems)}
+    missing = [_described(name, declared, None, None) for name in reversed(declared) if name not in files]
+    problems += [f"{file.name} is declared, but not attached" for file in missing]
+    return ModelMetadata(card, (*files.values(), *missing), conversion, tuple(problems))
+
+
+def _attached(model: Model, declared: dict[str, DeclaredFile], problems: list[str]) -> Iterator[AttachedFile]:
+    data_end = max((start + length for start, length in model.layout.buffers), default=0)
+    end = max(model.layout.flatbuffer_end, data_end)
+    if model.size - end < _SMALLEST_ZIP_ENTRY:
+        return
+    from model_analyzer.reader import zips
+
+    if (zips.directory_end(model.content) or 0) < end:
+        return
+    budget = Budget(model.size)
+    try:
+        entries = zips.list_zip(model.content, budget)
+    except ModelError:
+        problems.append("the zip of attached files is damaged")
+        return
+    for entry in entries:
+        labels = None
+        is_labels = entry.name in declared and declared[entry.name].kind in _LABEL_KINDS
+        if is_labels and max(entry.size, entry.packed_size) <= _LARGEST_LABEL_FILE:
+            try:
+                labels = _count_lines(bytes(zips.read_entry(model.content, entry, budget)))
+            except ModelError:
+                problems.append(f"{entry.name} cannot be read")
+        yield _described(entry.name, declared, entry.size, labels)
+
+
+def _described(name: str, declared: dict[str, DeclaredFile], size: int | None, labels: int | None) -> AttachedFile:
+    if file := declared.get(name):
+        return AttachedFile(name, file.kind, file.description, file.locale, size, labels)
+    return AttachedFile(name, None, "", "", size, labels)
+
+
+def _count_lines(content: bytes) -> int:
+    """A blank line holds a class's place, so it counts, except at the end."""
+    text = content.decode(text_encoding(content[:64]), "replace").rstrip("\r\n")
+    return (text.count("\n") or text.count("\r")) + 1 if text else 0
