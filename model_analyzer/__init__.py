@@ -10,7 +10,7 @@ from model_analyzer._version import __version__
 from model_analyzer.errors import ModelError, RunError, UsageError
 
 if TYPE_CHECKING:
-    from model_analyzer.api import Analyzer, CheckResult, Report, analyze, analyze_all, check, load
+    from model_analyzer.api import Analyzer, CheckResult, Diff, Report, analyze, analyze_all, check, diff, load
     from model_analyzer.graph import Model
     from model_analyzer.interpreter import Dataset, Interpreter, validate
 
@@ -18,6 +18,7 @@ __all__ = [
     "Analyzer",
     "CheckResult",
     "Dataset",
+    "Diff",
     "Interpreter",
     "Model",
     "ModelError",
@@ -28,6 +29,7 @@ __all__ = [
     "analyze",
     "analyze_all",
     "check",
+    "diff",
     "load",
     "validate",
 ]

@@ -17,7 +17,7 @@ from model_analyzer.report.formats import Request, render_models
 from model_analyzer.report.summary import Detail
 from model_analyzer.text import encodable
 
-__all__ = ["Analyzer", "CheckResult", "Model", "Report", "analyze", "analyze_all", "check", "load"]
+__all__ = ["Analyzer", "CheckResult", "Diff", "Model", "Report", "analyze", "analyze_all", "check", "diff", "load"]
 
 
 class Report:
@@ -118,6 +118,57 @@ def check(
     if is_single and len(result.unreadable) == 1 and not result.models:
         raise ModelError(result.unreadable[0][1])
     return result
+
+
+class Diff:
+    """What changed between two models. It no longer needs their files."""
+
+    def __init__(self, old: Analysis, new: Analysis) -> None:
+        from model_analyzer.analysis.diff.compare import compare
+
+        self._found = compare(old, new)
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        """The values of --fail-on that would fail, each with its reason."""
+        return self._found.failures
+
+    @property
+    def changed(self) -> bool:
+        return "any" in self.conditions
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `model-analyze diff --format json` writes."""
+        from model_analyzer.report.json.diff import diff_json
+
+        return diff_json(self._found, ())
+
+    def render(self, format: str = "rich", *, all: bool = False) -> str:
+        """What `model-analyze diff` writes to a file with these flags."""
+        from model_analyzer.report.diff import render_diff
+        from model_analyzer.report.terminal import Screen
+
+        return render_diff(self._found, format, (), Screen(), full=all)
+
+    def __repr__(self) -> str:
+        found = self._found
+        return f"<Diff {found.old_source!r} to {found.new_source!r}: {self.conditions.get('any', 'no change')}>"
+
+
+def diff(
+    old: Source,
+    new: Source,
+    *,
+    input_shape: Mapping[str, Sequence[int]] | None = None,
+    registered_op: str | Sequence[str] = (),
+    max_partitions: int = 1,
+    pointer_bits: int = 32,
+) -> Diff:
+    """Compare two models. The keywords are those of `analyze`, and apply to both."""
+    names = (registered_op,) if isinstance(registered_op, str) else tuple(registered_op)
+    assumptions = Assumptions(input_shape, names, max_partitions, pointer_bits)
+    with opened(old) as old_model, opened(new) as new_model:
+        return Diff(Analysis(old_model, assumptions), Analysis(new_model, assumptions))
 
 
 class Analyzer:

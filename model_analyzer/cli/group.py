@@ -11,7 +11,7 @@ from model_analyzer.cli.output import BAD_INPUT, complain
 from model_analyzer.errors import ModelError, RunError, UsageError, did_you_mean
 
 # Each is a module of this package with a `command`, imported only when it runs.
-COMMANDS = ("report", "check", "memory", "run", "profile", "validate", "explain", "devices")
+COMMANDS = ("report", "check", "memory", "run", "profile", "validate", "diff", "explain", "devices")
 _INTERRUPTED = 130
 
 

@@ -66,6 +66,11 @@ class Operator(NamedTuple):
         found = ((role, self.options.get(option)) for role, option in roles)
         return tuple((role, i) for role, value in found for i in (value if isinstance(value, tuple) else (value,)))
 
+    @property
+    def call_options(self) -> list[str]:
+        """The options that hold subgraph indices."""
+        return [option for _, option in _CALLS.get(self.type, ())]
+
     def optional_input(self, position: int) -> Tensor | None:
         return self.inputs[position] if position < len(self.inputs) else None
 

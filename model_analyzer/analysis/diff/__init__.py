@@ -1,0 +1,1 @@
+"""What changed between two models. `compare.py` is the way in."""
