@@ -19,7 +19,9 @@ def inline(cell: Cell) -> str:
     text, tone = as_span(cell)
     if tone == "plain" or not text:
         return escape(text)
-    return f"<code>{escape(text)}</code>" if tone == "name" else f'<span class="{tone}">{escape(text)}</span>'
+    if tone == "name":
+        return f'<code title="{escape(text)}">{escape(text)}</code>'
+    return f'<span class="{tone}">{escape(text)}</span>'
 
 
 def _table(table: Table) -> str:

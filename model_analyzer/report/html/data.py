@@ -18,7 +18,7 @@ from model_analyzer.text import visible
 Json = dict[str, Any]
 
 # One letter an op; PLACES in common.js words them.
-_GPU, _CPU, _STRANDED, _UNKNOWN, _FAILS, _NOT_COUNTED = "gcsufn"
+_GPU, _CPU, _STRANDED, _UNKNOWN, _FAILS, _IN_COMPOSITE = "gcsufi"
 
 
 class _Strings(dict[str, int]):
@@ -43,6 +43,7 @@ def page_data(analysis: Analysis) -> Json:
         "tensors": _tensors(analysis, strings),
         "places": {target: _places(verdict, op_starts) for target, verdict in analysis.gpu.items()},
         "findings": _findings(analysis, op_starts, strings),
+        "firstOp": _first_op(analysis, op_starts),
         "plans": list(_plans(analysis, op_starts, tensor_starts, strings)),
         "size": [_size_part(part, analysis.size.total_bytes) for part in analysis.size.parts],
     }
@@ -76,7 +77,7 @@ def _tensors(analysis: Analysis, strings: _Strings) -> Json:
 def _places(verdict: GpuVerdict, op_starts: list[int]) -> str:
     if verdict.outcome in ("fails", "unknown"):
         return (_FAILS if verdict.outcome == "fails" else _UNKNOWN) * op_starts[-1]
-    places = [_NOT_COUNTED] * op_starts[-1]
+    places = [_IN_COMPOSITE] * op_starts[-1]  # The verdict leaves out only the bodies of delegated composites.
     for subgraph in verdict.subgraphs:
         start, stop = op_starts[subgraph.index : subgraph.index + 2]
         places[start:stop] = _CPU * (stop - start)
@@ -84,6 +85,12 @@ def _places(verdict: GpuVerdict, op_starts: list[int]) -> str:
             for op in ops:
                 places[start + op] = place
     return "".join(places)
+
+
+def _first_op(analysis: Analysis, op_starts: list[int]) -> int:
+    """The op to open the page at: that of a target's leading cause."""
+    leading = (cause.findings[0] for verdict in analysis.gpu.values() for cause in verdict.causes)
+    return next((op_starts[found.subgraph] + found.op for found in leading if found.op is not None), 0)
 
 
 def _findings(analysis: Analysis, op_starts: list[int], strings: _Strings) -> list[list[int]]:

@@ -12,7 +12,7 @@ from model_analyzer.report.document import Block, Heading, Paragraph, Span, Tabl
 from model_analyzer.report.html.blocks import escape, inline, render_blocks
 from model_analyzer.report.html.data import page_data
 from model_analyzer.report.html.files import asset_text
-from model_analyzer.report.sections.gpu import describe, outcome
+from model_analyzer.report.sections.gpu import describe, finding_lines, outcome
 from model_analyzer.report.summary import Detail, model_document
 
 _STYLES = ("summary.css", "page.css")
@@ -64,10 +64,13 @@ def _index(analyses: Sequence[Analysis]) -> str:
 def _verdicts(analysis: Analysis) -> Iterator[str]:
     for verdict in analysis.gpu.values():
         word = as_span(outcome(verdict))
-        yield (
-            f'<div class="verdict is-{word.tone}"><h3>{verdict.target} GPU <small>{escape(verdict.release)}</small></h3>'
-            f'<p class="outcome">{inline(word)}</p><p>{escape(describe(verdict))}</p></div>'
-        )
+        yield f'<div class="verdict is-{word.tone}">'
+        yield render_blocks([Heading(f"{verdict.target} GPU", verdict.release)])
+        yield f'<p class="outcome">{inline(word)}</p><p>{escape(describe(verdict))}</p>'
+        if cause := next((cause for cause in verdict.causes if cause.severity != "note"), None):
+            head = next(line for line in finding_lines(cause.findings, ()) if isinstance(line, Paragraph))
+            yield f'<p class="cause">{"".join(map(inline, head.parts))}</p>'
+        yield "</div>"
 
 
 def _sections(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:

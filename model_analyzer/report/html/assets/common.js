@@ -6,14 +6,14 @@ const PLACES = {
   s: { word: "CPU", kind: "cpu", meaning: "accepted, but left on the CPU" },
   f: { word: "fails", kind: "fails", meaning: "the model does not load" },
   u: { word: "?", kind: "unknown", meaning: "unknown" },
-  n: { word: "n/a", kind: "unknown", meaning: "in a subgraph that is not placed on its own" },
+  i: { word: "fused", kind: "gpu", meaning: "part of a composite that the GPU takes whole" },
 };
 const SEVERITIES = {
-  error: { rank: 3, tone: "bad" },
-  warning: { rank: 2, tone: "warn" },
-  note: { rank: 1, tone: "dim" },
+  error: { rank: 3, tone: "bad", mark: "m0 1l5 6l-5 6l-5-6z", glyph: "\u25c6" },
+  warning: { rank: 2, tone: "warn", mark: "m-4 4h8l-4 8z", glyph: "\u25bc" },
+  note: { rank: 1, tone: "dim", mark: "m-2 7h4v4h-4z", glyph: "\u25aa" },
 };
-const GUTTER = 62; // pixels left of a plot, for its labels
+const GUTTER = 68; // pixels left of a plot, for its labels
 
 const numbers = new Intl.NumberFormat("en-US");
 const figure = (value) => (value === null ? "unknown" : numbers.format(value));

@@ -23,7 +23,7 @@ function detailView(model) {
   function neighbour(tensor, ops) {
     const { name, constant } = model.tensors;
     const facts = `${model.tensorLabel(tensor)} ${model.tensorType(tensor)}${constant[tensor] ? " constant" : ""} `;
-    const text = element("p", { class: "dim" }, facts, element("code", {}, name[tensor]));
+    const text = element("details", { class: "dim" }, element("summary", {}, facts, element("code", {}, name[tensor])));
     return element("div", { class: "neighbour" }, ...capped(ops, opLine), text);
   }
 

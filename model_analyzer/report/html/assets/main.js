@@ -2,7 +2,7 @@
 
 // Turns each Op#3 in the summary's own wording into a way to that op.
 function linkOps(article, model, showOp) {
-  for (const parent of article.querySelectorAll("section :is(p, td)")) {
+  for (const parent of article.querySelectorAll(":is(section, .verdict) :is(p, td)")) {
     for (const node of [...parent.childNodes]) {
       if (node.nodeType !== Node.TEXT_NODE || !node.data.includes("Op#")) continue;
       const pieces = node.data.split(/(Op#\d+(?:_\d+)?)/).map((piece, at) => {
@@ -35,7 +35,7 @@ function addViews(article) {
     const explorer = element("div", { class: "explorer" }, grid, detailView(model));
     slot("ops").append(heading, ...stripView(model), toolbar, explorer);
     slot("ops").hidden = false;
-    model.select(model.worstOp());
+    model.select(model.firstOp);
   }
   slot("memory").append(...memoryView(model, showOp));
   slot("treemap").append(...treemapView(model, article.id));

@@ -44,13 +44,6 @@ class Model {
   findingsOf = (op) => this.findingsByOp.get(op) ?? [];
   severityRank = (op) => this.findingsOf(op)[0]?.rank ?? 0;
 
-  // The first of the ops with the gravest finding.
-  worstOp() {
-    let worst = 0;
-    for (let op = 1; op < this.count; op++) if (this.severityRank(op) > this.severityRank(worst)) worst = op;
-    return worst;
-  }
-
   select(op) {
     this.selected = op;
     for (const listener of this.listeners) listener(op);

@@ -23,13 +23,13 @@ function paintLane(pen, model, target, top, width, fills) {
 }
 
 function paintMarks(pen, model, width) {
-  for (const { rank, tone } of Object.values(SEVERITIES).reverse()) {
+  for (const { rank, tone, mark } of Object.values(SEVERITIES).reverse()) {
     pen.fillStyle = colour(tone);
     let previous = -Infinity;
     for (let op = 0; op < model.count; op++) {
       const x = xOf(op + 0.5, model.count, width);
-      if (model.severityRank(op) !== rank || x - previous < 5) continue;
-      pen.fill(new Path2D(`M${x - 4} 4h8l-4 8z`));
+      if (model.severityRank(op) !== rank || x - previous < 9) continue;
+      pen.fill(new Path2D(`M${x} 0${mark}`));
       previous = x;
     }
   }
@@ -38,7 +38,7 @@ function paintMarks(pen, model, width) {
 function stripView(model) {
   const canvas = slider("strip", "Ops in execution order");
   const bottom = LANE.top + model.targets.length * (LANE.height + LANE.gap);
-  const kinds = { gpu: "GPU", cpu: "CPU", fails: "does not load", unknown: "unknown, or not placed on its own" };
+  const kinds = { gpu: "GPU", cpu: "CPU", fails: "does not load", unknown: "unknown" };
 
   function paint(pen, width) {
     const fills = Object.fromEntries(Object.keys(kinds).map((kind) => [kind, texture(pen, kind)]));
@@ -77,6 +77,9 @@ function stripView(model) {
 
   const used = new Set([...new Set(Object.values(model.places).join(""))].map((code) => PLACES[code].kind));
   const entries = Object.keys(kinds).filter((kind) => used.has(kind)).map((kind) => legendEntry(kind, kinds[kind]));
-  if (model.findings.length) entries.push(span("", "\u25bc finding"));
+  const found = new Set([...model.findingsByOp.values()].map(([gravest]) => gravest.severity));
+  for (const [severity, { tone, glyph }] of Object.entries(SEVERITIES)) {
+    if (found.has(severity)) entries.push(span("", span(tone, glyph), ` ${severity}`));
+  }
   return [canvas, element("div", { class: "legend" }, ...entries)];
 }

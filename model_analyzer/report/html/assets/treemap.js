@@ -1,6 +1,6 @@
 // The file's bytes by label, and within a label its largest constants.
 
-const HUES = [220, 165, 38, 265, 195, 340, 95, 15];
+const HUES = [220, 175, 265, 330, 198, 30, 140, 295];
 const PART_HEADER = 23;
 
 // Fills the shorter side with a run of tiles for as long as that makes them squarer.

@@ -1,7 +1,10 @@
 """The Chromium on PATH, kept off the network."""
 
 import shutil
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from playwright.sync_api import Browser, sync_playwright
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = [
@@ -16,9 +19,7 @@ FLAGS = [
 
 
 @contextmanager
-def chromium():
-    from playwright.sync_api import sync_playwright
-
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         yield browser
