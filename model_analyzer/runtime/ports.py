@@ -49,7 +49,8 @@ def _named(tensors: Sequence[Tensor], aliases: Sequence[tuple[str, int]]) -> dic
     counts = Counter(names)
     named = {}
     for position, (name, tensor) in enumerate(zip(names, tensors, strict=True)):
-        while not name or counts[name] > 1 or name in named:
+        is_own = bool(name) and counts[name] == 1
+        while not is_own and name in counts:
             name += f"#{position}"
         named[name] = tensor
     return named

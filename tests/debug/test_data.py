@@ -83,6 +83,7 @@ def test_a_table_as_spreadsheets_save_it(text, fed, save):
     [
         ("a,b,c\n1,2,3\n\n4,5\n", "FLOAT32", "data.csv, row 4: it has 2 values"),
         ("1,oops,3\n4,5,6\n", "FLOAT32", "row 1: column 2 holds 'oops'"),
+        ("1,2,3\n#DIV/0!,5,6\n", "FLOAT32", "row 2: column 1 holds '#DIV/0!'"),
         ("1,2,3\n4,,6\n", "FLOAT32", "row 2: column 2 is empty"),
         ("1,2,3\ntotal,x,y\n", "FLOAT32", "row 2: column 1"),
         ("1,5;2;3\n1.234;5;6\n", "FLOAT32", "row 2: .*both points and commas"),

@@ -143,6 +143,9 @@ def test_steps_yield_real_arrays_that_cannot_change_the_result(litert):
     interpreter = Interpreter(CLASSIFIER_INT8)
     for step, op in zip(interpreter.steps([IMAGE]), GRAPH.operators, strict=True):
         for tensor, array in zip(op.inputs + op.outputs, step.inputs + step.outputs, strict=True):
+            if tensor is None:
+                assert array is None
+                continue
             np.testing.assert_array_equal(array, litert.get_tensor(tensor.index), strict=True)
             assert not array.flags.writeable
             array.flags.writeable = True

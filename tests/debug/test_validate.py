@@ -9,7 +9,7 @@ from model_analyzer import Dataset, RunError, UsageError, load, validate
 from model_analyzer.runtime.kernel import BUILTIN
 from model_analyzer.runtime.kernels import register_all
 from scripts.support.builder import ModelBuilder
-from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, chain, control_flow
+from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, chain
 from tests.support.schemas import parse_valid
 
 IMAGES = np.random.default_rng(1).uniform(-1, 1, (3, 96, 96, 3)).astype(np.float32)
@@ -72,8 +72,18 @@ class TestLitert:
         assert validate(path, kernels=kernels, tolerance=relative, tolerance_steps=steps)
         assert not validate(path, kernels=kernels, tolerance=0.9 * relative, tolerance_steps=max(steps - 1, 0))
 
-    def test_a_second_signature(self):
-        assert validate(control_flow().build(), signature="second")
+    def test_a_second_signature(self, break_add):
+        model = chain("RELU")
+        graph = model.subgraph()
+        x, y, z = graph.input((1, 4)), graph.tensor((1, 4)), graph.tensor((1, 4))
+        graph.op("ADD", [x, x], [y])
+        graph.op("NEG", [y], [z])
+        graph.output(z)
+        model.signature("second", graph, {"a": x}, {"b": z})
+        assert validate(model.build(), signature="second")
+        break_add()
+        first = validate(model.build(), signature="second").to_dict()["first_divergence"]
+        assert first["op"] == {"subgraph": 1, "index": 0, "op": "ADD"}
 
     def test_a_crash_is_an_error_of_ours(self, monkeypatch, save):
         monkeypatch.setattr(

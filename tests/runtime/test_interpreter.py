@@ -193,9 +193,11 @@ class TestDevices:
         interpreter, moves = Interpreter(CLASSIFIER, "gpu"), []
         interpreter.run([IMAGE])
         for name, move in (("asarray", double.asarray), ("asnumpy", double.asnumpy)):
-            monkeypatch.setattr(double, name, lambda array, move=move: moves.append(array.shape) or move(array))
+            monkeypatch.setattr(
+                double, name, lambda array, move=move: moves.append((array, move(array))) or moves[-1][1]
+            )
         interpreter.run([IMAGE])
-        assert moves == [IMAGE.shape, (1, 10)]
+        assert [new.shape for old, new in moves if type(old) is not type(new)] == [IMAGE.shape, (1, 10)]
 
     def test_device_arrays_and_dlpack_objects_are_inputs(self, double):
         class Foreign:

@@ -25,7 +25,7 @@ from model_analyzer.text_file import open_text
 
 Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 
-_LINES_TO_SNIFF = 50
+_LINES_TO_SNIFF, _WIDE_LINES_TO_SNIFF, _WIDE_LINE = 50, 3, 10_000
 _NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)|true|false", re.I | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 mean one thing in Berlin and another in Boston.
 
@@ -83,7 +83,7 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         cells = list(map(_clean, cells))
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not cells[0].startswith("#"):
+        if cells and cells[0].partition(" ")[0] != "#":  # a comment, unlike a spreadsheet's #DIV/0!
             yield reader.line_num, cells
 
 
@@ -95,7 +95,11 @@ class _Table:
 
     def parse(self, file: Iterable[str]) -> Iterator[tuple[int, bytes]]:
         lines = iter(file)
-        head = list(islice(lines, _LINES_TO_SNIFF))
+        head: list[str] = []
+        for line in islice(lines, _LINES_TO_SNIFF):
+            head.append(line)
+            if len(head) > _WIDE_LINES_TO_SNIFF and len(line) > _WIDE_LINE:
+                break
         started, skipped = False, 0
         try:
             delimiter = max((";", "\t", ",", " ", "|"), key=lambda candidate: self._score(head, candidate))

@@ -28,6 +28,11 @@ class Difference(NamedTuple):
         return self.error <= (tolerance.steps if self.unit == "steps" else tolerance.relative) and not self.problem
 
 
+def _dot(a: Array, b: Array) -> float:
+    """Not through BLAS, whose threads take longer to wake than the sum takes."""
+    return float(np.einsum("i,i", a.conj() if a.dtype.kind == "c" else a, b).real)
+
+
 class Comparison:
     """With `steps`, integers differ by steps. Without, they are labels, which are right or wrong."""
 
@@ -57,13 +62,16 @@ class Comparison:
         return self
 
     def _add_numbers(self, actual: Array, reference: Array) -> None:
-        differs = (actual != reference) & ((actual == actual) | (reference == reference))  # NaN equals NaN here.
-        self._differing += int(differs.sum())
         finite = np.isfinite(actual) & np.isfinite(reference)
-        if (differs & ~finite).any():
-            self._problem = self._problem or "NaN or infinity on one side only"
+        differs = actual != reference
+        if not finite.all():
+            differs = differs & ((actual == actual) | (reference == reference))  # NaN equals NaN here.
+            if (differs & ~finite).any():
+                self._problem = self._problem or "NaN or infinity on one side only"
+            actual, reference = actual[finite], reference[finite]
+        self._differing += int(np.count_nonzero(differs))
         wide = np.result_type(actual, reference, np.float64)
-        ours, theirs = actual[finite].astype(wide), reference[finite].astype(wide)
+        ours, theirs = actual.astype(wide).ravel(), reference.astype(wide).ravel()
         errors = np.abs(ours - theirs)
         # Large integers can differ by less than float64 resolves.
         largest = max(float(errors.max(initial=0)), float(self._unit == "steps" and differs.any()))
@@ -71,10 +79,10 @@ class Comparison:
         self._largest = max(self._largest, largest)
         # Each run against its own largest value, so that one large sample cannot excuse the others.
         self._worst = max(self._worst, largest / magnitude if magnitude else float(largest > 0))
-        self._signal += float(np.vdot(theirs, theirs).real)
-        self._energy += float(np.vdot(ours, ours).real)
-        self._product += float(np.vdot(theirs, ours).real)
-        self._noise += float(np.vdot(errors, errors))
+        self._signal += _dot(theirs, theirs)
+        self._energy += _dot(ours, ours)
+        self._product += _dot(theirs, ours)
+        self._noise += _dot(errors, errors)
 
     def result(self) -> Difference:
         errors = {"steps": self._largest, "relative": self._worst, "share": self._differing / max(self._count, 1)}
