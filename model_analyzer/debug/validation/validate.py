@@ -16,6 +16,7 @@ from model_analyzer.debug.validation.quantized import LayerComparison
 from model_analyzer.debug.validation.recorded import RecordedPeer
 from model_analyzer.debug.validation.result import Validated
 from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.files import real_file
 from model_analyzer.graph import Model
 from model_analyzer.graph.dtypes import BITS
 from model_analyzer.reader.source import Source, opened
@@ -58,7 +59,7 @@ def _mode_of(against: Source | None) -> str:
     if not isinstance(against, str | os.PathLike):
         return "model"
     path = os.fspath(against)
-    if not os.path.exists(path.partition("!")[0]) and not os.path.exists(path):
+    if not os.path.exists(real_file(path)):
         hint = did_you_mean(path, NAMED_MODES)
         raise UsageError(f"{path!r} is no file, and none of {', '.join(NAMED_MODES)}.{hint}")
     return "recorded" if _holds_arrays(path) else "model"
