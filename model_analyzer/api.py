@@ -43,10 +43,17 @@ class Report:
         return model_json(self._analysis)
 
     def render(
-        self, format: str = "rich", *, ops: bool = False, tensors: bool = False, gpu_compatibility: bool = False
+        self,
+        format: str = "rich",
+        *,
+        ops: bool = False,
+        tensors: bool = False,
+        gpu_compatibility: bool = False,
+        node_data: str = "gpu-litert",
     ) -> str:
         """What `model-analyze report` writes to a file with these flags."""
-        return render_models([self._analysis], Request(format, Detail(ops, tensors, gpu_compatibility)))
+        request = Request(format, Detail(ops, tensors, gpu_compatibility), node_data=node_data)
+        return render_models([self._analysis], request)
 
     def show(self) -> None:
         """Display the summary in a notebook. Outside IPython, print it."""

@@ -7,7 +7,7 @@ import click
 from model_analyzer.analysis.gpu import TARGETS
 from model_analyzer.cli.options import MODEL_PATH, analyses, assumption_options, format_option, output_option
 from model_analyzer.cli.output import Output
-from model_analyzer.report.formats import MODEL_FORMATS, Request, render_models
+from model_analyzer.report.formats import MODEL_FORMATS, NODE_DATA, Request, render_models
 from model_analyzer.report.summary import Detail
 
 
@@ -25,6 +25,13 @@ from model_analyzer.report.summary import Detail
     show_default=True,
     help="Whose verdict --format tf prints.",
 )
+@click.option(
+    "--node-data",
+    type=click.Choice(NODE_DATA),
+    default=NODE_DATA[0],
+    show_default=True,
+    help="What colours the graph with --format model-explorer.",
+)
 @assumption_options
 def command(
     models: tuple[str, ...],
@@ -34,6 +41,7 @@ def command(
     tensors: bool,
     gpu_compatibility: bool,
     gpu_target: str,
+    node_data: str,
     **assumptions: Any,
 ) -> None:
     """Report a model's interface, GPU verdicts, memory, size and cost.
@@ -44,7 +52,7 @@ def command(
       model-analyze report model.tflite --input-shape image=4,224,224,3 --format json
     """
     out = Output(output, models)
-    request = Request(format, Detail(ops, tensors, gpu_compatibility), out.screen, gpu_target)
+    request = Request(format, Detail(ops, tensors, gpu_compatibility), out.screen, gpu_target, node_data)
     with analyses(models, assumptions) as (readable, unreadable):
         if readable:
             out.write(render_models(readable, request, unreadable))

@@ -9,7 +9,8 @@ from model_analyzer.report.document import Block
 from model_analyzer.report.summary import Detail, memory_document, model_document
 from model_analyzer.report.terminal import Screen, render_terminal
 
-MODEL_FORMATS = ("rich", "tf", "json", "markdown", "html")
+MODEL_FORMATS = ("rich", "tf", "json", "markdown", "html", "model-explorer")
+NODE_DATA = ("gpu-litert", "gpu-classic", "macs", "memory")
 MEMORY_FORMATS = ("rich", "json", "markdown")
 
 Unreadable = Sequence[tuple[str, str]]  # source and message
@@ -20,6 +21,7 @@ class Request(NamedTuple):
     detail: Detail
     screen: Screen = Screen()
     gpu_target: str = "classic"  # for the tf format, which has room for one
+    node_data: str = NODE_DATA[0]  # likewise for model-explorer
 
 
 def draw(blocks: Iterable[Block], format: str, screen: Screen) -> str:
@@ -43,6 +45,12 @@ def render_models(analyses: Sequence[Analysis], request: Request, unreadable: Un
         from model_analyzer.report.json.plain import dump_json, report_json
 
         return dump_json(report_json(list(map(model_json, analyses)), unreadable))
+    if request.format == "model-explorer":
+        from model_analyzer.report.model_explorer import render_node_data
+
+        if request.node_data not in NODE_DATA:
+            raise UsageError(f"unknown node data {request.node_data!r}; use one of {', '.join(NODE_DATA)}")
+        return render_node_data(analyses, request.node_data)
     if request.format == "html":
         from model_analyzer.report.html.page import render_page
 
