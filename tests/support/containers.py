@@ -1,0 +1,70 @@
+"""Packs models as bundlers, archivers and array generators do."""
+
+import io
+import struct
+import zipfile
+
+import flatbuffers
+import numpy as np
+
+from scripts.support.builder import ModelBuilder, make_table
+
+WEIGHTS = np.array([1.5, -2, 3, 4], np.float32)
+MODEL_SECTION, WEIGHTS_SECTION = 3, 7
+
+
+def zipped(entries, method=zipfile.ZIP_STORED, prefix=b""):
+    content = io.BytesIO(prefix)
+    with zipfile.ZipFile(content, "a", method) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def litertlm(*sections, overlap=False):
+    """Each section is its kind, its model_type and its bytes."""
+    builder, tables, body, start = flatbuffers.Builder(), [], b"", 1 << 14
+
+    def table(*fields):
+        builder.StartObject(len(fields))
+        for slot, (kind, value) in enumerate(fields):
+            getattr(builder, f"Prepend{kind}Slot")(slot, value, 0)
+        return builder.EndObject()
+
+    def vector(items):
+        builder.StartVector(4, len(items), 4)
+        for item in reversed(items):
+            builder.PrependUOffsetTRelative(item)
+        return builder.EndVector()
+
+    link = "UOffsetTRelative"
+    for kind, name, data in sections:
+        text = table((link, builder.CreateString(name)))
+        items = vector([table((link, builder.CreateString("model_type")), ("Uint8", 9), (link, text))])
+        begin = start + (0 if overlap else len(body))
+        tables.append(table((link, items), ("Uint64", begin), ("Uint64", begin + len(data)), ("Uint8", kind)))
+        body += data + bytes(-len(data) % 16)
+    builder.Finish(table((link, 0), (link, table((link, vector(tables))))))
+    header = bytes(builder.Output())
+    return (b"LITERTLM" + struct.pack("<III4xQ", 1, 7, 0, 32 + len(header)) + header).ljust(start, b"\0") + body
+
+
+def with_external_weights(group="weights.bin", packing="unpacked"):
+    """Adds WEIGHTS, which lie at byte 16 of the group, to its input."""
+    model = ModelBuilder()
+    graph = model.subgraph()
+    operands, total = [graph.input((1, 4)), graph.tensor((4,), external_buffer=0x80000000)], graph.tensor((1, 4))
+    graph.op("ADD", operands, [total])
+    graph.output(total)
+    model.table.externalBufferGroups = [make_table("ExternalBufferGroup", name=group)]
+    model.table.externalBuffers = [make_table("ExternalBuffer", id=0x80000000, offset=16, length=16, packing=packing)]
+    return model.build()
+
+
+def c_values(content, spell="0x{:02x}".format, per_line=12, newline="\n"):
+    rows = (content[at : at + per_line] for at in range(0, len(content), per_line))
+    return f",{newline}".join("  " + ", ".join(map(spell, row)) for row in rows)
+
+
+def xxd(content, name="g_model"):
+    return f"unsigned char {name}[] = {{\n{c_values(content)}\n}};\nunsigned int {name}_len = {len(content)};\n"
