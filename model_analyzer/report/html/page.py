@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from model_analyzer._version import __version__
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.gpu import TARGETS
-from model_analyzer.report.document import Block, Heading, Paragraph, Span, Table, Title, as_span, name
+from model_analyzer.report.document import Block, Heading, Paragraph, Span, Table, Title, as_span
 from model_analyzer.report.html.blocks import escape, inline, render_blocks
 from model_analyzer.report.html.data import page_data
 from model_analyzer.report.html.files import asset_text
@@ -46,7 +46,7 @@ def _hash(source: str) -> str:
 
 def _unreadable(unreadable: Sequence[tuple[str, str]]) -> Iterator[str]:
     if unreadable:
-        items = (Paragraph([Span("error", "bad"), " ", name(source), f" {why}"], 1) for source, why in unreadable)
+        items = (Paragraph([Span("error", "bad"), " ", message], 1) for _, message in unreadable)
         yield f"<section>{render_blocks([Heading('Unreadable'), *items])}</section>"
 
 
