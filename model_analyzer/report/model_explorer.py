@@ -16,12 +16,15 @@ _GRADIENT = [{"stop": 0, "bgColor": "#ffffff"}, {"stop": 1, "bgColor": "#1a56b8"
 
 
 def graph_ids(model: Model) -> list[str]:
-    """The adapter names a graph after its subgraph, or else its signature."""
+    """The adapter names a graph after its subgraph, or else its signature. The viewer numbers repeated names."""
     keys = {signature.subgraph: signature.key for signature in reversed(model.signatures)}
-    return [
-        graph.name or keys.get(graph.index) or (f"subgraph_{graph.index}" if graph.index else "main")
-        for graph in model.subgraphs
-    ]
+    uses: Counter[str] = Counter()
+    ids = []
+    for graph in model.subgraphs:
+        name = graph.name or keys.get(graph.index) or (f"subgraph_{graph.index}" if graph.index else "main")
+        uses[name] += 1
+        ids.append(name if uses[name] == 1 else f"{name} ({uses[name]})")
+    return ids
 
 
 def render_node_data(analyses: Sequence[Analysis], node_data: str) -> str:
@@ -34,10 +37,7 @@ def render_node_data(analyses: Sequence[Analysis], node_data: str) -> str:
         graphs = _memory(analysis)
     else:
         graphs = _placement(analysis.model, analysis.verdict(node_data.removeprefix("gpu-")))
-    ids = graph_ids(analysis.model)
-    uses = Counter(ids)
-    # Graphs that share an id would show one another's data.
-    return json.dumps({name: data for name, data in zip(ids, graphs, strict=True) if uses[name] == 1}) + "\n"
+    return json.dumps(dict(zip(graph_ids(analysis.model), graphs, strict=True))) + "\n"
 
 
 def _text(value: str, colour: str) -> Json:
