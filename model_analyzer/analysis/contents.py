@@ -1,7 +1,8 @@
 """What buffers hold. Each is read only as far as the answer needs."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from itertools import starmap
 from typing import Any, NamedTuple
 
 from model_analyzer.graph import Extent, Model, Tensor
@@ -36,7 +37,7 @@ def preview(tensor: Tensor) -> Preview | None:
 
 
 def _is_zero(data: memoryview) -> bool:
-    if any(data[:_SAMPLE]):
+    if data[0] or any(data[:_SAMPLE]):
         return False
     return all(_ZEROS.startswith(data[at : at + _CHUNK]) for at in range(0, len(data), _CHUNK))
 
@@ -48,20 +49,34 @@ def zero_extents(model: Model) -> frozenset[Extent]:
 
 def duplicate_extents(model: Model, extents: Iterable[Extent]) -> set[Extent]:
     """Those of `extents` that repeat the bytes of an earlier one."""
-    alike = defaultdict(list)
-    for start, length in sorted(extents):
-        data = model.content[start : start + length]
-        alike[length, bytes(data[:_SAMPLE]), bytes(data[-_SAMPLE:])].append((start, length))
-    duplicates = set()
-    for (length, _, _), group in alike.items():
-        if len(group) > 1 and length <= 2 * _SAMPLE:  # The samples were the whole.
-            duplicates.update(group[1:])
-        elif len(group) > 1:
-            from hashlib import sha256
+    content = model.content
 
-            firsts = {sha256(model.content[at : at + length]).digest(): (at, length) for at, _ in reversed(group)}
-            duplicates |= set(group) - set(firsts.values())
-    return duplicates
+    def digest(start: int, length: int) -> bytes:
+        if length <= 2 * _SAMPLE:  # The samples were the whole.
+            return b""
+        from hashlib import sha256
+
+        return sha256(content[start : start + length]).digest()
+
+    groups = [sorted(extents)]
+    for trait in (
+        lambda start, length: length,
+        lambda start, length: content[start : start + min(length, _SAMPLE)].tobytes(),
+        lambda start, length: content[start + max(length - _SAMPLE, 0) : start + length].tobytes(),
+        digest,
+    ):
+        groups = [alike for group in groups for alike in _repeats(group, trait)]
+    return {extent for group in groups for extent in group[1:]}
+
+
+def _repeats(extents: list[Extent], trait: Callable[[int, int], Hashable]) -> Iterable[list[Extent]]:
+    """The groups of two or more that share a trait."""
+    traits = list(starmap(trait, extents))
+    groups: dict[Hashable, list[Extent]] = {found: [] for found, count in Counter(traits).items() if count > 1}
+    for extent, found in zip(extents, traits, strict=True):
+        if found in groups:
+            groups[found].append(extent)
+    return groups.values()
 
 
 def total_buffers(model: Model, zeros: frozenset[Extent]) -> BufferTotals:
@@ -69,6 +84,7 @@ def total_buffers(model: Model, zeros: frozenset[Extent]) -> BufferTotals:
         data_bytes=sum(length for _, length in set(model.layout.buffers)),
         zero_bytes=sum(length for _, length in zeros),
         by_subgraph=tuple(
-            sum(len(tensor.data_in_file or b"") for tensor in subgraph.tensors) for subgraph in model.subgraphs
+            sum([tensor.stored_bytes for tensor in subgraph.tensors if not tensor.external])
+            for subgraph in model.subgraphs
         ),
     )

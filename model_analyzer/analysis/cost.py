@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from model_analyzer._schema.tflite import ENUMS
 from model_analyzer.analysis.macs import BUILTIN_FORMULAS, CUSTOM_FORMULAS, CUSTOM_WITHOUT_MACS
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Model, Operator, Tensor
+from model_analyzer.graph import Model, Operator, Subgraph, Tensor
 from model_analyzer.graph.dtypes import FLOATS
+from model_analyzer.graph.operator import CALL_ROLES
 from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph
 
 _UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")
 _COSTLIEST = 5
+_WITHOUT_MACS = set(ENUMS["BuiltinOperator"].values()) - {"CUSTOM", *BUILTIN_FORMULAS, *CALL_ROLES}
 
 
 class SubgraphCost(NamedTuple):
@@ -42,23 +45,25 @@ class Cost(NamedTuple):
 
 def count_cost(shaped: ShapedModel) -> Cost:
     by_index: dict[int, SubgraphCost] = {}
-    stored: dict[Hashable, Tensor] = {}
+    stored: dict[Hashable, tuple[str, int]] = {}
     for index in _callees_first(shaped.model):
         subgraph = shaped.subgraphs[index]
-        weights = list(_weights_by_op(subgraph.graph.operators))
-        stored.update((tensor.external or tensor.buffer, tensor) for tensors in weights for tensor in tensors)
+        parameters = [0] * len(subgraph.graph.operators)
+        for op, tensor in _weights(subgraph.graph):
+            parameters[op] += (elements := tensor.elements)
+            stored[tensor.external or tensor.buffer] = tensor.dtype, elements
         counts = [_macs_or_reason(op, subgraph, by_index) for op in subgraph.graph.operators]
         macs = tuple(count if isinstance(count, int) else None for count in counts)
         by_index[index] = SubgraphCost(
             macs=macs,
-            parameters=tuple(sum(tensor.elements for tensor in tensors) for tensors in weights),
+            parameters=tuple(parameters),
             counted_macs=sum(filter(None, macs)),
             uncounted={op: reason for op, reason in enumerate(counts) if isinstance(reason, str)},
         )
     subgraphs = tuple(by_index[index] for index in range(len(by_index)))
     by_type: Counter[str] = Counter()
-    for tensor in stored.values():
-        by_type[tensor.dtype] += tensor.elements
+    for (dtype, elements), count in Counter(stored.values()).items():
+        by_type[dtype] += elements * count
     return Cost(subgraphs, by_type.total(), tuple(by_type.most_common()), _costliest(shaped.model, subgraphs))
 
 
@@ -73,28 +78,34 @@ def _callees_first(model: Model) -> Iterator[int]:
         elif index not in seen:
             seen.add(index)
             stack.append((index, True))
-            stack += [(callee, False) for op in model.subgraphs[index].operators for _, callee in op.calls]
+            stack += [(callee, False) for op in model.subgraphs[index].callers() for _, callee in op.calls]
 
 
-def _weights_by_op(operators: Sequence[Operator]) -> Iterator[list[Tensor]]:
-    """Weights belong to the op that computes with them, not to the op that unpacks them."""
-    unpacked: dict[int, Tensor] = {}
-    for op in operators:
-        sources = [unpacked.get(tensor.index, tensor) for tensor in op.inputs if tensor]
-        weights = [tensor for tensor in sources if tensor.is_constant and _is_learned(tensor)]
-        if weights and op.type in _UNPACKING_OPS:
-            unpacked.update((output.index, weights[0]) for output in op.present_outputs)
-            weights = []
-        yield weights
+def _weights(graph: Subgraph) -> Iterator[tuple[int, Tensor]]:
+    """Each op with each of its weights. They belong to the op that computes with them, not one that unpacks them."""
+    stored_as = {tensor.index: tensor for tensor in graph.tensors if tensor.stored_bytes and _is_learned(tensor)}
+    for op in graph.operators:
+        for tensor in op.inputs:
+            if tensor and (weights := stored_as.get(tensor.index)):
+                if op.type in _UNPACKING_OPS:
+                    stored_as.update((output.index, weights) for output in op.present_outputs)
+                else:
+                    yield op.index, weights
 
 
 def _is_learned(constant: Tensor) -> bool:
     """Plain integer constants are shapes, axes and indices."""
     is_real = constant.dtype in FLOATS or bool(constant.quantization and constant.quantization.scheme != "range-only")
-    return is_real and min(constant.shape, default=0) >= 0
+    return is_real and _has_size(constant)
+
+
+def _has_size(tensor: Tensor) -> bool:
+    return not tensor.shape or min(tensor.shape) >= 0
 
 
 def _macs_or_reason(op: Operator, subgraph: ShapedSubgraph, costs: Mapping[int, SubgraphCost]) -> int | str:
+    if op.type in _WITHOUT_MACS:
+        return 0
     formula = BUILTIN_FORMULAS.get(op.type) if op.custom_code is None else CUSTOM_FORMULAS.get(op.custom_code)
     if formula is None:
         if op.is_unknown:
@@ -103,7 +114,7 @@ def _macs_or_reason(op: Operator, subgraph: ShapedSubgraph, costs: Mapping[int, 
             return "what a custom op computes is not in the file"
         return _macs_of_calls(op, costs) if op.calls else 0
     for tensor in op.inputs + op.outputs:
-        if tensor and (tensor.index in subgraph.unknown or min(tensor.shape, default=0) < 0):
+        if tensor and (tensor.index in subgraph.unknown or not _has_size(tensor)):
             return f"the size of T#{tensor.index} is unknown"
     try:
         return formula(op)
@@ -124,9 +135,11 @@ def _macs_of_calls(op: Operator, costs: Mapping[int, SubgraphCost]) -> int | str
 
 def _costliest(model: Model, subgraphs: Sequence[SubgraphCost]) -> tuple[CostlyOp, ...]:
     candidates = (
-        CostlyOp(graph.index, op.index, macs, parameters)
+        (-macs, graph.index, op.index, parameters)
         for graph, cost in zip(model.subgraphs, subgraphs, strict=True)
         for op, macs, parameters in zip(graph.operators, cost.macs, cost.parameters, strict=True)
-        if macs and not op.calls
+        if macs and op.type not in CALL_ROLES
     )
-    return tuple(heapq.nlargest(_COSTLIEST, candidates, key=lambda candidate: candidate.macs))
+    return tuple(
+        CostlyOp(graph, op, -macs, count) for macs, graph, op, count in heapq.nsmallest(_COSTLIEST, candidates)
+    )

@@ -25,7 +25,11 @@ def count_ops(model: Model) -> tuple[tuple[str, int], ...]:
 def preview_constants(model: Model) -> tuple[Mapping[int, Preview | None], ...]:
     """For each subgraph, a preview of each tensor that has data in the file."""
     return tuple(
-        {tensor.index: preview(tensor) for tensor in subgraph.tensors if tensor.data_in_file is not None}
+        {
+            tensor.index: preview(tensor)
+            for tensor in subgraph.tensors
+            if tensor.buffer and tensor.data_in_file is not None
+        }
         for subgraph in model.subgraphs
     )
 

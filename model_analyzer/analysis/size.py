@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 from model_analyzer.analysis.contents import duplicate_extents
@@ -49,7 +50,7 @@ def measure_size(model: Model, zeros: frozenset[Extent]) -> FileSize:
     )
 
 
-def _parts(model: Model, totals: Counter[Label]) -> Iterator[SizePart]:
+def _parts(model: Model, totals: dict[Label, int]) -> Iterator[SizePart]:
     grouped: defaultdict[tuple[str, str | None], Counter[Owner | None]] = defaultdict(Counter)
     for (label, owner), size in totals.items():
         grouped[label, owner[0] if owner else None][owner] = size
@@ -64,64 +65,69 @@ def _claims(model: Model, zeros: frozenset[Extent]) -> Iterator[tuple[Extent, La
     layout = model.layout
     for extent in bytecode_extents(model):
         yield extent, ("npu-bytecode", None)
-    yield from _tensor_data(model, zeros)
+    in_use = _tensor_data(model, zeros)
+    yield from in_use.items()
     for index in (*(entry.buffer for entry in model.metadata), *model.metadata_buffers):
         yield layout.buffers[index], ("metadata", None)
     for label, extents in (
-        ("unused", layout.buffers),
+        ("unused", [extent for extent in layout.buffers if extent not in in_use]),
         ("names", layout.names),
         ("quantization", layout.quantization),
         ("sparsity", layout.sparsity),
         ("custom-options", layout.custom_options.values()),
     ):
-        claim = (label, None)
-        yield from ((extent, claim) for extent in extents)
+        yield from zip(extents, repeat((label, None)))
     # The last string's terminator and padding lie just past what was decoded.
     yield (0, layout.flatbuffer_end + 4), ("structure", None)
     has_attached_files = _ZIP_END in bytes(model.content[max(layout.flatbuffer_end, model.size - _ZIP_END_REACH) :])
     yield (0, model.size), ("metadata" if has_attached_files else "trailing", None)
 
 
-def _tensor_data(model: Model, zeros: frozenset[Extent]) -> Iterator[tuple[Extent, Label]]:
-    users = defaultdict(list)
+def _tensor_data(model: Model, zeros: frozenset[Extent]) -> dict[Extent, Label]:
+    labels: dict[Extent, Label] = {}
     for subgraph in model.subgraphs:
         for tensor in _constants_in_use(subgraph):
-            users[model.layout.buffers[tensor.buffer]].append((tensor.dtype, subgraph.index, tensor.index))
-    duplicates = duplicate_extents(model, users.keys() - zeros)
-    for extent, tensors in users.items():
-        if extent in zeros:
-            label = "all-zero"
-        elif extent in duplicates:
-            label = "duplicate"
-        else:
-            label = "shared" if len(tensors) > 1 else "weights"
-        yield extent, (label, tensors[0])
+            extent = model.layout.buffers[tensor.buffer]
+            earlier = labels.get(extent)
+            labels[extent] = (
+                ("shared", earlier[1]) if earlier else ("weights", (tensor.dtype, subgraph.index, tensor.index))
+            )
+    for label, extents in (("duplicate", duplicate_extents(model, labels.keys() - zeros)), ("all-zero", zeros)):
+        labels.update({extent: (label, labels[extent][1]) for extent in extents if extent in labels})
+    return labels
 
 
 def _constants_in_use(subgraph: Subgraph) -> list[Tensor]:
-    used = {tensor.index for tensor in (*subgraph.inputs, *subgraph.outputs)}
-    for op in subgraph.operators:
-        used.update(tensor.index for tensor in op.inputs + op.outputs + op.intermediates if tensor)
+    used = {tensor.index for op in subgraph.operators for tensor in op.inputs + op.outputs + op.intermediates if tensor}
+    used.update(tensor.index for tensor in (*subgraph.inputs, *subgraph.outputs))
     for tensor in subgraph.tensors:
         if tensor.quantization and (blocks := tensor.quantization.blocks) and tensor.index in used:
             used.update((blocks.scales, blocks.zero_points))
-    return [tensor for tensor in subgraph.tensors if tensor.data_in_file and tensor.index in used]
+    return [tensor for tensor in subgraph.tensors if tensor.buffer and tensor.index in used and tensor.data_in_file]
 
 
-def _sweep(claims: Sequence[tuple[Extent, Label]], size: int) -> Counter[Label]:
+def _sweep(claims: Sequence[tuple[Extent, Label]], size: int) -> dict[Label, int]:
     """Bytes by label. The claims must cover the file."""
-    starts = sorted((start, rank) for rank, ((start, length), _) in enumerate(claims) if length and start < size)
-    totals: Counter[Label] = Counter()
-    active: list[int] = []
+    starts = [start for (start, _), _ in claims]
+    ends = [start + length for (start, length), _ in claims]
+    won = [0] * len(claims)
+    active: list[int] = []  # a heap, so the earliest claim that has started is on top
     at = 0
-    for stop, rank in (*starts, (size, 0)):
+    for rank in (*sorted(range(len(claims)), key=starts.__getitem__), -1):
+        stop = starts[rank] if rank >= 0 and starts[rank] < size else size
         while at < stop:
-            (start, length), label = claims[active[0]]
-            end = min(start + length, stop)
-            if end > at:
-                totals[label] += end - at
-                at = end
-            else:
+            winner = active[0]
+            end = ends[winner]
+            if end <= stop:
                 heapq.heappop(active)
+            else:
+                end = stop
+            if end > at:
+                won[winner] += end - at
+                at = end
         heapq.heappush(active, rank)
+    totals: dict[Label, int] = {}
+    for (_, label), count in zip(claims, won, strict=True):
+        if count:
+            totals[label] = totals.get(label, 0) + count
     return totals

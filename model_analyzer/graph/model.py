@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from model_analyzer.graph.operator import Operator
+from model_analyzer.graph.operator import CALL_ROLES, Operator
 from model_analyzer.graph.tensor import Tensor
 
 
@@ -16,6 +16,10 @@ class Subgraph(NamedTuple):
     inputs: tuple[Tensor, ...]
     outputs: tuple[Tensor, ...]
     debug_metadata_index: int = -1
+
+    def callers(self) -> list[Operator]:
+        """The ops that can call other subgraphs."""
+        return [op for op in self.operators if op.type in CALL_ROLES]
 
 
 class Signature(NamedTuple):

@@ -7,7 +7,7 @@ from model_analyzer.graph.options import NO_OPTIONS, Options
 from model_analyzer.graph.tensor import Tensor
 
 # For each op that calls subgraphs: the role of each callee, and the option that holds its index or indices.
-_CALLS = {
+CALL_ROLES = {
     "CALL": (("callee", "subgraph"),),
     "CALL_ONCE": (("init", "init_subgraph_index"),),
     "IF": (("then", "then_subgraph_index"), ("else", "else_subgraph_index")),
@@ -60,7 +60,7 @@ class Operator(NamedTuple):
     @property
     def calls(self) -> tuple[tuple[str, int], ...]:
         """The role and index of each subgraph that this op calls."""
-        roles = _CALLS.get(self.type)
+        roles = CALL_ROLES.get(self.type)
         if roles is None or not self.options.stored:
             return ()
         found = ((role, self.options.get(option)) for role, option in roles)
@@ -69,7 +69,7 @@ class Operator(NamedTuple):
     @property
     def call_options(self) -> list[str]:
         """The options that hold subgraph indices."""
-        return [option for _, option in _CALLS.get(self.type, ())]
+        return [option for _, option in CALL_ROLES.get(self.type, ())]
 
     def optional_input(self, position: int) -> Tensor | None:
         return self.inputs[position] if position < len(self.inputs) else None

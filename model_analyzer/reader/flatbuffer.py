@@ -1,8 +1,9 @@
 """A bounds-checked cursor over a flatbuffer, driven by schema tables. It knows nothing of TFLite."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from operator import itemgetter
+from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from model_analyzer import limits
@@ -13,7 +14,10 @@ Field = tuple[str, int, str, float | None, str | None]  # name, slot, kind, defa
 _U32 = struct.Struct("<I").unpack_from
 _I32 = struct.Struct("<i").unpack_from
 _WIDTHS = {code: struct.calcsize(code) for code in "?bBhHiIqQfd"}
+# Shapes and operand lists are most of a model's vectors. Each of these reads one of so many int32 values.
+_SHORT_INTS = tuple(struct.Struct(f"<4x{count}i").unpack_from for count in range(limits.MAX_RANK + 1))
 _TABLE_COST = 16  # about the least that a table of its own takes in a file
+_UNCOUNTED = 4 * len(_SHORT_INTS)  # A table has few vectors and strings, so those this short need no accounting.
 
 
 class PastEnd(ModelError):
@@ -43,7 +47,7 @@ class FlatBuffer:
         self._size = len(data)
         self._tables = tables
         self._enums = enums
-        self._layouts: dict[tuple[str, int], _Layout] = {}
+        self._layouts: defaultdict[str, dict[int, _Layout]] = defaultdict(dict)  # by table and vtable
         self._budget = self._size * limits.DECODED_BYTES_PER_FILE_BYTE + limits.DECODED_BYTES_ALLOWANCE
         self.end = 0  # of everything decoded so far; appended data starts here
         self.views: list[memoryview] = []  # all that were handed out, so that they can be released
@@ -57,7 +61,7 @@ class FlatBuffer:
         if position + 4 > self.end:
             self._reach(position + 4)
         vtable = position - _I32(data, position)[0]
-        layout = self._layouts.get((table, vtable)) or self._read_vtable(table, vtable)
+        layout = self._layouts[table].get(vtable) or self._read_vtable(table, vtable)
         unpack, size, defaults, in_schema_order, pointers = layout
         if position + size > self.end:
             self._reach(position + size)
@@ -97,11 +101,15 @@ class FlatBuffer:
             self._reach(position + 4 + length)
         return position + 4, length
 
-    def string(self, position: int) -> str:
+    def string(self, position: int, extents: list[tuple[int, int]] | None = None) -> str:
+        """Adds where it lies to `extents`."""
         if not position:
             return ""
-        start, length = self.extent(position)
-        self.spend(length)
+        start, length = extent = self.extent(position)
+        if length > _UNCOUNTED:
+            self.spend(length)
+        if extents is not None:
+            extents.append(extent)
         return str(self._data[start : start + length], "utf-8", "replace")
 
     def numbers(self, code: str, position: int) -> tuple[Any, ...]:
@@ -112,11 +120,17 @@ class FlatBuffer:
         self.spend(length)
         return struct.unpack_from(f"<{length // width}{code}", self._data, start)
 
+    def ints(self, position: int) -> tuple[int, ...]:
+        """The same as `numbers("i", position)`, and faster for a short vector amid what was already read."""
+        if 0 < position < self.end - _UNCOUNTED and (count := _U32(self._data, position)[0]) < len(_SHORT_INTS):
+            return _SHORT_INTS[count](self._data, position)
+        return self.numbers("i", position)
+
     def tables(self, position: int) -> list[int]:
         """The positions of the tables in a vector."""
         offsets = self.numbers("I", position)
         self.spend(len(offsets) * _TABLE_COST)
-        return [position + 4 + 4 * index + offset for index, offset in enumerate(offsets)]
+        return list(map(add, range(position + 4, position + 4 + 4 * len(offsets), 4), offsets))
 
     def view(self, start: int, length: int, code: Any = "B") -> memoryview:
         """Bytes or numbers in place, without a copy."""
@@ -177,7 +191,7 @@ class FlatBuffer:
             pattern += f"{offset - end}x{code}"
             end = offset + _WIDTHS[code]
             sources[index] = order
-        layout = self._layouts[table, vtable] = _Layout(
+        layout = self._layouts[table][vtable] = _Layout(
             unpack=struct.Struct(pattern).unpack_from,
             size=end,
             defaults=tuple(0 if default is None else default for _, _, _, default, _ in fields),

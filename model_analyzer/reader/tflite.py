@@ -15,7 +15,6 @@ from model_analyzer.graph import (
     Notice,
     Operator,
     Options,
-    Shape,
     Signature,
     Subgraph,
     Tensor,
@@ -29,11 +28,17 @@ T = TypeVar("T")
 
 _NO_OFFSET = 1  # Offsets 0 and 1 are placeholders: the data is inline, or there is none.
 _OMITTED = -1
+_DTYPES = ENUMS["TensorType"]
+_make = tuple.__new__  # A NamedTuple's own constructor takes twice as long.
+
+
+def _out_of_range(owner: str, kind: str, index: int, count: int) -> ModelError:
+    return ModelError(f"{owner} refers to {kind} {index}, which is out of range (there are {count})")
 
 
 def _item(items: Sequence[T], index: int, owner: str, kind: str) -> T:
     if not 0 <= index < len(items):
-        raise ModelError(f"{owner} refers to {kind} {index}, which is out of range (there are {len(items)})")
+        raise _out_of_range(owner, kind, index, len(items))
     return items[index]
 
 
@@ -93,9 +98,7 @@ class Decoder:
         )
 
     def _name(self, position: int) -> str:
-        if position:
-            self._name_extents.append(self._file.extent(position))
-        return self._file.string(position)
+        return self._file.string(position, self._name_extents)
 
     def _buffer_extent(self, position: int) -> Extent | None:
         inline, offset, size = self._file.fields("Buffer", position)
@@ -141,14 +144,20 @@ class Decoder:
         )
         if external and external not in self._external:
             raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
-        data = _item(self._buffers, buffer, f"T#{index} of {subgraph}", "buffer") if buffer else None
+        if buffer and buffer >= len(self._buffers):
+            raise _out_of_range(f"T#{index} of {subgraph}", "buffer", buffer, len(self._buffers))
+        dimensions, free_dimensions = file.ints(shape), file.ints(signature) if signature else None
+        if len(dimensions) > limits.MAX_RANK or (free_dimensions and len(free_dimensions) > limits.MAX_RANK):
+            rank = max(len(dimensions), len(free_dimensions or ()))
+            raise ModelError(f"a tensor has rank {rank:,}, and the limit is {limits.MAX_RANK}")
+        data = self._buffers[buffer] if buffer else None
         outside = self._weights.data(self._external[external]) if external and data is None else None
-        return Tensor(
+        fields = (
             index,
-            self._name(name),
-            file.enum_name("TensorType", dtype),
-            self._shape(shape),
-            self._shape(signature) if signature else None,
+            file.string(name, self._name_extents),
+            _DTYPES.get(dtype) or file.enum_name("TensorType", dtype),
+            dimensions,
+            free_dimensions,
             buffer,
             data if outside is None else outside,
             read_quantization(file, quantization, self._quantization_extents) if quantization else None,
@@ -159,18 +168,13 @@ class Decoder:
             has_rank,
             name != 0,
             shape != 0,
-            self._external[external].length if external else len(data or b""),
+            self._external[external].length if external else len(data) if data else 0,
             outside is not None,
         )
-
-    def _shape(self, position: int) -> Shape:
-        shape = self._file.numbers("i", position)
-        if len(shape) > limits.MAX_RANK:
-            raise ModelError(f"a tensor has rank {len(shape):,}, and the limit is {limits.MAX_RANK}")
-        return shape
+        return _make(Tensor, fields)
 
     def _operator(self, subgraph: int, index: int, position: int, tensors: dict[int, Tensor | None]) -> Operator:
-        file = self._file
+        file, operand = self._file, tensors.__getitem__
         (
             opcode,
             inputs,
@@ -187,33 +191,35 @@ class Decoder:
             options2,
             debug_metadata,
         ) = file.fields("Operator", position)
-        owner = f"Op#{index} of Subgraph#{subgraph}"
-        op_type, custom_code, version = _item(self._opcodes, opcode, owner, "operator code")
+        if opcode >= len(self._opcodes):
+            raise _out_of_range(f"Op#{index} of Subgraph#{subgraph}", "operator code", opcode, len(self._opcodes))
+        op_type, custom_code, version = self._opcodes[opcode]
         if options2 and options2_type:
             decoded = self._builtin_options(op_type, "BuiltinOptions2", options2_type, options2)
         else:
             decoded = self._builtin_options(op_type, "BuiltinOptions", options_type, options)
-        return Operator(
-            index,
-            op_type,
-            self._operands(inputs, tensors, owner),
-            self._operands(outputs, tensors, owner),
-            decoded,
-            version,
-            custom_code,
-            self._custom_options((subgraph, index), custom_options, large_offset, large_size),
-            self._operands(intermediates, tensors, owner) if intermediates else (),
-            file.numbers("?", mutating),
-            debug_metadata,
-        )
-
-    def _operands(self, position: int, tensors: dict[int, Tensor | None], owner: str) -> tuple[Tensor | None, ...]:
+        has_custom = custom_options or large_offset
         try:
-            return tuple([tensors[index] for index in self._file.numbers("i", position)])
+            fields = (
+                index,
+                op_type,
+                tuple(map(operand, file.ints(inputs))),
+                tuple(map(operand, file.ints(outputs))),
+                decoded,
+                version,
+                custom_code,
+                self._custom_options((subgraph, index), custom_options, large_offset, large_size)
+                if has_custom
+                else None,
+                tuple(map(operand, file.ints(intermediates))) if intermediates else (),
+                file.numbers("?", mutating) if mutating else (),
+                debug_metadata,
+            )
         except KeyError as error:
-            raise ModelError(
-                f"{owner} refers to tensor {error}, which is out of range (there are {len(tensors) - 1})"
+            raise _out_of_range(
+                f"Op#{index} of Subgraph#{subgraph}", "tensor", error.args[0], len(tensors) - 1
             ) from None
+        return _make(Operator, fields)
 
     def _builtin_options(self, op_type: str, union: str, union_type: int, position: int) -> Options:
         table = self._file.enum_name(union, union_type) if position and union_type else None
@@ -228,9 +234,9 @@ class Decoder:
             return Options(table, {})
         # Equal scalars give equal options. Vectors and strings are in the key by position, so they never collide.
         key = (table, None, *self._file.fields(table, position))
-        if key not in self._options:
-            self._options[key] = Options(table, self._file.record(table, position))
-        return self._options[key]
+        return self._options.get(key) or self._options.setdefault(
+            key, Options(table, self._file.record(table, position))
+        )
 
     def _custom_options(self, place: tuple[int, int], inline: int, offset: int, size: int) -> memoryview | None:
         if offset > _NO_OFFSET:
@@ -265,7 +271,7 @@ class Decoder:
 
 def _check_calls(subgraphs: tuple[Subgraph, ...]) -> None:
     for subgraph in subgraphs:
-        for op in subgraph.operators:
+        for op in subgraph.callers():
             for _, callee in op.calls:
                 _item(subgraphs, callee, f"Op#{op.index} of Subgraph#{subgraph.index}", "subgraph")
 

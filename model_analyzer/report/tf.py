@@ -3,12 +3,14 @@
 import math
 import struct
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.contents import BufferTotals, Preview
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
 from model_analyzer.analysis.gpu.blockers import blockers_by_op, is_all_clear
-from model_analyzer.graph import Model, Operator, Subgraph, Tensor
+from model_analyzer.graph import Model, Operator, Shape, Subgraph, Tensor
+from model_analyzer.graph.dtypes import FLOATS
 from model_analyzer.graph.labels import tensor_label
 from model_analyzer.report import wording
 from model_analyzer.text import visible
@@ -61,8 +63,9 @@ def _introduction(model: Model) -> str:
 def _subgraph(
     subgraph: Subgraph, previews: Mapping[int, Preview | None], reasons: Mapping[int | None, str], version: str
 ) -> Iterator[str]:
-    labels = [tensor_label(subgraph.index, index) for index in range(len(subgraph.tensors))]
-    data = {index: _values(preview) for index, preview in previews.items()}
+    prefix = tensor_label(subgraph.index, 0).removesuffix("0")
+    labels = [f"{prefix}{index}" for index in range(len(subgraph.tensors))]
+    data = {index: _values(subgraph.tensors[index], preview) for index, preview in previews.items()}
     operands = labels.copy()
     for index, values in data.items():
         if subgraph.tensors[index].dtype == "INT32":
@@ -76,7 +79,8 @@ def _subgraph(
     yield f"Subgraph#{subgraph.index}{name}({inputs}) -> [{outputs}]\n"
     for op in subgraph.operators:
         arguments = listed(op.inputs, operands) + (_callees(op) if op.type in _CALLEE_PREFIXES else "")
-        yield f"  Op#{op.index} {_text(op.name)}({arguments}) -> [{listed(op.outputs, labels)}]\n"
+        name = op.type if op.custom_code is None else _text(op.custom_code)
+        yield f"  Op#{op.index} {name}({arguments}) -> [{listed(op.outputs, labels)}]\n"
         if op.index in reasons:
             yield f"{_WARNING}{visible(reasons[op.index])}\n"
     if nodes := sorted(op for op in reasons if op is not None):
@@ -92,7 +96,8 @@ def _subgraph(
         stored = ""
         if tensor.stored_bytes and not tensor.external:
             stored = f" RO {tensor.stored_bytes} bytes, buffer: {tensor.buffer}, data:{data[tensor.index]}"
-        yield f"  {label}{name}{_shape(tensor)}, type:{tensor.dtype}{stored}\n"
+        shape = _shape(tensor.shape if tensor.has_shape else None, tensor.shape_signature)
+        yield f"  {label}{name}{shape}, type:{tensor.dtype}{stored}\n"
     yield "\n"
 
 
@@ -103,21 +108,21 @@ def _callees(op: Operator) -> str:
     )
 
 
-def _shape(tensor: Tensor) -> str:
-    if tensor.shape_signature is not None:
-        return f"shape_signature:{list(tensor.shape_signature)}"
-    return f"shape:{list(tensor.shape)}" if tensor.has_shape else "shape:n/a"
+@lru_cache(maxsize=1024)
+def _shape(shape: Shape | None, signature: Shape | None) -> str:
+    if signature is not None:
+        return f"shape_signature:{list(signature)}"
+    return "shape:n/a" if shape is None else f"shape:{list(shape)}"
 
 
-def _values(preview: Preview | None) -> str:
-    if preview and any(value != value for value in preview.values):  # C++ prints the sign of a NaN.
-        values = ["-nan" if _is_negative_nan(value) else value for value in preview.values]
-        preview = preview._replace(values=tuple(values))
-    return wording.values(preview)
-
-
-def _is_negative_nan(value: object) -> bool:
-    return isinstance(value, float) and math.isnan(value) and math.copysign(1, value) < 0
+def _values(tensor: Tensor, preview: Preview | None) -> str:
+    if preview is None or tensor.dtype not in FLOATS:
+        return wording.values(preview)
+    values = preview.values
+    text = ("%g, " * len(values)) % values  # One call for all is much faster than one for each.
+    if "nan" in text:  # C++ prints the sign of a NaN.
+        text = "".join("-nan, " if math.isnan(v) and math.copysign(1, v) < 0 else f"{v:g}, " for v in values)
+    return f"[{text}...]" if preview.more else f"[{text[:-2]}]"
 
 
 def _conclusion(verdict: GpuVerdict, version: str, *, explained: bool) -> str:
