@@ -75,6 +75,7 @@ def renumbered(model, rng):
         for op in graph.operators:
             op.opcodeIndex = opcodes[op.opcodeIndex]
             op.inputs, op.outputs = [tensors[i] for i in op.inputs], [tensors[i] for i in op.outputs]
+            op.intermediates = [tensors[i] for i in (() if op.intermediates is None else op.intermediates)]
             for options in filter(None, (op.builtinOptions, op.builtinOptions2)):
                 vars(options).update({k: subgraphs[v] for k, v in vars(options).items() if "SubgraphIndex" in k})
         waiting, graph.operators = graph.operators, []
@@ -189,6 +190,21 @@ def test_a_read_moved_past_a_write_is_a_change():
         return model
 
     assert changes(stateful(1), stateful(-1)) == [("changed", "READ_VARIABLE", "earlier writes")]
+
+
+def test_newly_shared_state_is_a_change():
+    def cells(second):
+        model = ModelBuilder()
+        graph = model.subgraph()
+        states = [graph.tensor(SHAPE, is_variable=True) for _ in range(2)]
+        x, y, z = graph.input(SHAPE), graph.tensor(SHAPE), graph.tensor(SHAPE)
+        graph.custom_op("Cell", [x, states[0]], [y])
+        graph.custom_op("Cell", [y, states[second]], [z])
+        graph.output(z)
+        return model
+
+    assert changes(cells(1), renumbered(cells(1), random.Random(0))) == []
+    assert changes(cells(1), cells(0)) == changes(cells(0), cells(1)) == [("changed", "Cell", "wiring")]
 
 
 def test_a_cycle_is_compared_all_the_same():

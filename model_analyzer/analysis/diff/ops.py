@@ -71,6 +71,7 @@ class SubgraphChanges:
         self._graphs = self._old.graph, self._new.graph
         self._origins = _Origins(self._old, {a: a for a in aligned.forward}), _Origins(self._new, aligned.backward)
         self._writes = _writes_before(self._old), _writes_before(self._new)
+        self._states: tuple[dict[int, int], dict[int, int]] = {}, {}  # each side's partners of variable tensors
 
     def _places(self, old: int, new: int) -> tuple[Place, Place]:
         return Place(self._graphs[0].index, old), Place(self._graphs[1].index, new)
@@ -139,8 +140,16 @@ class SubgraphChanges:
     def _wiring(self, a: int, b: int) -> Iterator[Difference]:
         old, new = self._origins
         for i, (ours, theirs) in enumerate(zip(self._old.sources[a], self._new.sources[b], strict=False)):
-            if old.of(ours).isdisjoint(new.of(theirs)) and self._old.operands[a][i] and self._new.operands[b][i]:
+            was, now = self._old.operands[a][i], self._new.operands[b][i]
+            if was and now and (old.of(ours).isdisjoint(new.of(theirs)) or self._shares_other_state(was, now)):
                 yield Difference("wiring", f"input {i}", old.describe(a, i), new.describe(b, i))
+
+    def _shares_other_state(self, old: Tensor, new: Tensor) -> bool:
+        """Ops that shared a variable tensor must still share it, and no others."""
+        if not (old.is_variable and new.is_variable):
+            return False
+        partners = self._states[1].setdefault(new.index, old.index), self._states[0].setdefault(old.index, new.index)
+        return partners != (old.index, new.index)
 
     def weights(self, same_values: Callable[[Tensor, Tensor], bool]) -> Iterator[Change | None]:
         """For each two constants in the same place, their change or None."""
