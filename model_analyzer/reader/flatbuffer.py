@@ -15,7 +15,9 @@ _U32 = struct.Struct("<I").unpack_from
 _I32 = struct.Struct("<i").unpack_from
 _WIDTHS = {code: struct.calcsize(code) for code in "?bBhHiIqQfd"}
 # Shapes and operand lists are most of a model's vectors. Each of these reads one of so many int32 values.
-_SHORT_INTS = tuple(struct.Struct(f"<4x{count}i").unpack_from for count in range(limits.MAX_RANK + 1))
+_SHORT_INTS: tuple[Callable[[memoryview, int], tuple[int, ...]], ...] = tuple(
+    struct.Struct(f"<4x{count}i").unpack_from for count in range(limits.MAX_RANK + 1)
+)
 _TABLE_COST = 16  # about the least that a table of its own takes in a file
 _UNCOUNTED = 4 * len(_SHORT_INTS)  # A table has few vectors and strings, so those this short need no accounting.
 
