@@ -6,7 +6,7 @@ import gc
 def main() -> None:
     # Imports and models make many small objects and hardly any cycles. Collecting at the usual rate
     # costs a tenth of the time on a small model, and a third on a large one.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     from model_analyzer.cli.group import cli
 
     try:

@@ -1,5 +1,6 @@
 """model-analyze check"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from model_analyzer.analysis.gate.policy import RUNTIMES, parse_settings
 from model_analyzer.analysis.gpu import TARGETS
 from model_analyzer.cli.options import MODEL_PATH, assumption_options, format_option, given, output_option
 from model_analyzer.cli.output import BAD_INPUT, FAILED, Output, complain
+from model_analyzer.cli.parallel import map_files
 from model_analyzer.gating.run import expand, run_check
 from model_analyzer.gating.settings_file import SettingsFile, find_settings, read_settings
 from model_analyzer.report.check.formats import CHECK_FORMATS, render_check
@@ -35,6 +37,7 @@ from model_analyzer.report.check.formats import CHECK_FORMATS, render_check
     "--config", type=MODEL_PATH, metavar="FILE", help="Read settings here, not from the nearest pyproject.toml."
 )
 @click.option("--no-config", is_flag=True, help="Read no settings file.")
+@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes to use.  [default: all cores]")
 @format_option(CHECK_FORMATS)
 @output_option
 @click.pass_context
@@ -45,6 +48,7 @@ def command(
     write_baseline: str | None,
     config: str | None,
     no_config: bool,
+    jobs: int | None,
     format: str,
     output: str | None,
     **flags: Any,
@@ -62,7 +66,7 @@ def command(
     models = expand(paths)
     inputs = [*map(str, models), *filter(None, (flags["baseline"], write_baseline, config))]
     out = Output(output, inputs)
-    result = run_check(models, settings, file, write_baseline)
+    result = run_check(models, settings, file, write_baseline, partial(map_files, jobs=jobs))
     out.write(render_check(result, format, out.screen))
     for _, message in result.unreadable:
         complain(message)

@@ -2,13 +2,16 @@
 
 import os
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from model_analyzer._version import __version__
 from model_analyzer.cli.output import BAD_INPUT, complain
 from model_analyzer.errors import ModelError, RunError, UsageError, did_you_mean
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each is a module of this package with a `command`, imported only when it runs.
 COMMANDS = ("report", "check", "memory", "run", "profile", "validate", "diff", "explain", "devices")
@@ -27,6 +30,10 @@ class _Commands(click.Group):
             _refuse_mistyped_command(args[0], ctx)
             args = ["report", *args]
         return super().parse_args(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """The first word can be a model too."""
+        return super().shell_complete(ctx, incomplete) or click.Path().shell_complete(ctx, self.params[0], incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

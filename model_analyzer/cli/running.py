@@ -1,5 +1,6 @@
 """What the commands that run a model share: their flags, the session, and the progress bar."""
 
+import gc
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -79,6 +80,7 @@ def input_paths(model: str, flags: Mapping[str, Any]) -> list[str]:
 
 
 def open_session(path: str, flags: Mapping[str, Any], cleanup: ExitStack, default_device: str = "cpu") -> Session:
+    gc.set_threshold(10_000)  # lower than `main` sets it, as garbage now holds arrays
     bounds = Limits(flags["max_iterations"], parse_size(flags["max_tensor_bytes"]))
     with warnings.catch_warnings(record=True) as fallbacks:
         warnings.simplefilter("always")

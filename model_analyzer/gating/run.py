@@ -1,9 +1,8 @@
 """Checks a set of models."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from model_analyzer.analysis.gate.baseline import Accepted
 from model_analyzer.analysis.gate.evaluate import evaluate
@@ -19,6 +18,8 @@ from model_analyzer.reader.entries import Unreadable
 from model_analyzer.reader.source import IN_MEMORY, STANDARD_INPUT, Source, all_opened
 
 _NAMELESS = (IN_MEMORY, STANDARD_INPUT)
+
+Outcome = tuple[ModelCheck, Accepted] | Unreadable  # with the findings that a new baseline would hold
 
 
 def expand(sources: Sequence[Source]) -> list[Source]:
@@ -40,44 +41,55 @@ def expand(sources: Sequence[Source]) -> list[Source]:
     return models
 
 
+class _Checker(NamedTuple):
+    """Checks one file at a time. It is plain data, so that other processes can be sent it."""
+
+    settings: Mapping[str, Any]
+    file: SettingsFile
+    baselines: dict[str, Mapping[str, Accepted]]  # by path, as they are needed
+    is_recording: bool
+    is_only_file: bool
+
+    def __call__(self, source: Source) -> list[Outcome]:
+        with all_opened(source) as entries:
+            is_alone = self.is_only_file and len(entries) == 1
+            return [entry if isinstance(entry, Unreadable) else self._check(entry, is_alone) for entry in entries]
+
+    def _check(self, model: Model, is_alone: bool) -> Outcome:
+        name = model.source
+        policy = Policy(**(self.file.for_model(None if name in _NAMELESS else name) | dict(self.settings)))
+        accepted: Accepted | None = None if self.is_recording else {}
+        if policy.baseline is not None and not self.is_recording:
+            if policy.baseline not in self.baselines:
+                self.baselines[policy.baseline] = read_baseline(policy.baseline)
+            accepted = _accepted(name, self.baselines[policy.baseline], policy.baseline, is_alone=is_alone)
+        try:
+            return evaluate(model, policy, accepted)
+        except ModelError as error:
+            return Unreadable(name, str(error))
+        except UsageError as error:  # such as an input name that this model lacks
+            if is_alone:
+                raise
+            return Unreadable(name, f"{name}: {error}")
+
+
 def run_check(
-    models: Sequence[Source], settings: Mapping[str, Any], file: SettingsFile, new_baseline: str | None = None
+    models: Sequence[Source],
+    settings: Mapping[str, Any],
+    file: SettingsFile,
+    new_baseline: str | None = None,
+    map_files: Callable[[Callable[[Source], list[Outcome]], Sequence[Source]], Iterable[list[Outcome]]] = map,
 ) -> CheckResult:
     """`settings` are parsed, and win over those of `file`. With `new_baseline`, today's findings are written there."""
     if new_baseline is not None:
         refuse_overwriting(new_baseline, (model for model in models if isinstance(model, str)))
-    checked: list[ModelCheck] = []
-    unreadable: list[tuple[str, str]] = []
-    today = {}
-    read_once = cache(read_baseline)
-    for entry, is_alone in _entries(models):
-        if isinstance(entry, Unreadable):
-            unreadable.append(entry)
-            continue
-        name = entry.source
-        policy = Policy(**(file.for_model(None if name in _NAMELESS else name) | dict(settings)))
-        accepted: Accepted | None = {} if new_baseline is None else None
-        if policy.baseline is not None and new_baseline is None:
-            accepted = _accepted(name, read_once(policy.baseline), policy.baseline, is_alone=is_alone)
-        try:
-            result, today[name] = evaluate(entry, policy, accepted)
-            checked.append(result)
-        except ModelError as error:
-            unreadable.append((name, str(error)))
-        except UsageError as error:  # such as an input name that this model lacks
-            if is_alone:
-                raise
-            unreadable.append((name, f"{name}: {error}"))
-    if new_baseline is not None:
-        _update_baseline(new_baseline, checked, today)
-    return CheckResult(tuple(checked), tuple(unreadable))
-
-
-def _entries(sources: Sequence[Source]) -> Iterator[tuple[Model | Unreadable, bool]]:
-    """Each model, and whether it is the only one. One file is open at a time."""
-    for source in sources:
-        with all_opened(source) as entries:
-            yield from ((entry, len(sources) == len(entries) == 1) for entry in entries)
+    checker = _Checker(settings, file, {}, is_recording=new_baseline is not None, is_only_file=len(models) == 1)
+    outcomes = [outcome for outcomes in map_files(checker, models) for outcome in outcomes]
+    checked = [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)]
+    if new_baseline is not None and checked:
+        _update_baseline(new_baseline, checked)
+    unreadable = tuple(outcome for outcome in outcomes if isinstance(outcome, Unreadable))
+    return CheckResult(tuple(result for result, _ in checked), unreadable)
 
 
 def _accepted(name: str, baseline: Mapping[str, Accepted], path: str, *, is_alone: bool) -> Accepted:
@@ -88,13 +100,11 @@ def _accepted(name: str, baseline: Mapping[str, Accepted], path: str, *, is_alon
     return baseline.get(model_key(name, path), {})
 
 
-def _update_baseline(path: str, checked: Sequence[ModelCheck], today: Mapping[str, Accepted]) -> None:
+def _update_baseline(path: str, checked: Sequence[tuple[ModelCheck, Accepted]]) -> None:
     """What was not checked this time, a model or a target, keeps its entries."""
-    if not checked:
-        return
     models = read_baseline(path) if os.path.exists(path) and os.path.getsize(path) else {}
-    for model in checked:
+    for model, today in checked:
         key, names = model_key(model.source, path), {check.name for check in model.checks}
         kept = {kind: labels for kind, labels in models.get(key, {}).items() if kind[0] not in names}
-        models[key] = kept | dict(today[model.source])
+        models[key] = kept | dict(today)
     write_baseline(path, models)

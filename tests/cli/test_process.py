@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from model_analyzer.cli.group import COMMANDS
-from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, named_everywhere
+from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, chain, named_everywhere
 
 COMMAND = [sys.executable, "-m", "model_analyzer"]
 
@@ -97,3 +97,31 @@ def test_bad_usage(arguments, message, run):
     result = run(*arguments)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_many_models_give_the_same_result_in_any_number_of_processes(save):
+    for number in range(12):
+        save(b"" if number == 5 else chain("RELU", *["LOG_SOFTMAX"] * (number % 3)), f"models/{number}.tflite")
+    alone, together = (process("check", "models", "--format", "json", "--jobs", jobs) for jobs in "13")
+    assert (alone.returncode, alone.stdout, alone.stderr) == (2, together.stdout, together.stderr)
+    assert process("check", "models", "--jobs", "3", "--baseline", "gone.json").stderr.count(b"\n") == 1
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_a_terminal_gets_a_progress_bar(save):
+    paths = [save(chain("RELU"), f"{number}.tflite") for number in range(3)]
+    screen, terminal = os.openpty()
+    subprocess.run(
+        [*COMMAND, "check", *paths], stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    )
+    assert b"Checking" in os.read(screen, 4096)
+    os.close(screen)
+    os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("words", "offered"), [("val", "plain,validate"), ("check --max-a", "plain,--max-arena"), ("mod", "file,mod")]
+)
+def test_shell_completion(words, offered):
+    line = {"COMP_WORDS": f"model-analyze {words}", "COMP_CWORD": str(len(words.split()))}
+    assert offered in process(_MODEL_ANALYZE_COMPLETE="bash_complete", **line).stdout.decode().split()
