@@ -13,6 +13,7 @@ from model_analyzer.errors import UsageError
 Result = TypeVar("Result")
 
 _FILES_PER_PROCESS = 4  # Fewer do not repay starting one.
+_FILES_PER_TASK = 2  # Ctrl-C waits for the tasks that have begun.
 _MOST_PROCESSES = 60  # Windows allows no more.
 
 
@@ -33,7 +34,6 @@ def _mapped(function: Callable[[Any], Result], files: Sequence[Any], processes: 
         yield map(function, files)
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import active_children
 
     try:
         pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(gc.get_threshold()[0],))
@@ -41,15 +41,11 @@ def _mapped(function: Callable[[Any], Result], files: Sequence[Any], processes: 
         yield map(function, files)
         return
     try:
-        yield pool.map(function, files, chunksize=max(1, len(files) // (16 * processes)))
+        yield pool.map(function, files, chunksize=_FILES_PER_TASK)
     except BrokenProcessPool:
         raise UsageError("a worker process died, perhaps for lack of memory. Try --jobs 1.") from None
-    except BaseException:
-        for worker in active_children():
-            worker.terminate()
-        raise
     finally:
-        pool.shutdown()
+        pool.shutdown(cancel_futures=True)
 
 
 def _start_worker(collection_threshold: int) -> None:
