@@ -36,6 +36,8 @@ _SYMBOLS = (
     "_ZN4absl18container_internal11kEmptyGroupE",
     "TfLiteGpuDelegateCreate",
 )
+# TfLiteGpuDelegateV2 runs the same transformations before it picks a back end.
+_SHARED_FAILURE = "Graph transformations failed"
 _ADD_CUSTOM = "_ZN6tflite17MutableOpResolver9AddCustomE"
 
 
@@ -176,6 +178,8 @@ class ClassicDelegate:
             return {"opengl": "ok", **({"run": run} if self._run else {})}
         found = re.search(r"TfLiteGpuDelegate Prepare: (.*?)Node number", opengl.get("exception") or "", re.S)
         error = found[1][:400] if found else opengl.first_error()
+        if error.startswith(_SHARED_FAILURE):
+            return {"outcome": "fails", "failure": "init", "error": _SHARED_FAILURE}
         return {"opengl": "untested" if "tensor is not found in the graph" in error else error}
 
     def _try_opengl(self, model: bytes) -> None:

@@ -30,10 +30,11 @@ WRONG_OUTCOMES = {
 WRONG_NUMBERS = {
     # In all but the first, the inputs or the later ops hide the wrong values that we report.
     "litert": (_MISCOMPUTES, "GREATER(f32[6] const:f32[6])", "mixture 127,", "mixture 210,", "mixture 313,"),
-    "classic": ("fp16 constant as an output",),
+    "classic": ("fp16 constant as an output", "ADD of a copy by RESHAPE and back that is an output"),
 }
 WRONG_OPENGL = (
     *("ADD(f32[1,4,5,6] DENSIFY", "LSTM(f32[1,6]", "registered custom:MaxUnpooling2D"),  # fail without a warning
+    "MUL(ABS(f32[1,8]) RESHAPE(ABS(f32[1,8]) [1,8,1]))",  # the same
     *("FLOOR(f32[6])", "PADV2 with -1000, then MAX_POOL_2D"),  # work despite one
 )
 

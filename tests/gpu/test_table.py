@@ -7,10 +7,13 @@ import pytest
 from model_analyzer._schema.tflite import ENUMS
 from model_analyzer.analysis.gpu import TARGETS, changes_placement, rule_docs
 from model_analyzer.analysis.gpu.catalog import CATALOG
+from model_analyzer.analysis.gpu.constraint import Found
 from model_analyzer.analysis.gpu.fixes import FIXES_BY_OP
 from model_analyzer.analysis.gpu.table import ROWS, rules_for
+from model_analyzer.reader import load
 from scripts import gen_gpu_docs
 from scripts.support.generated import stale_files
+from tests.support.models import chain
 
 BUILTINS = set(ENUMS["BuiltinOperator"].values())
 
@@ -35,8 +38,14 @@ def test_type_names_exist():
 
 
 def test_advice_belongs_to_real_rules_and_ops():
-    assert {rule for rule, _ in FIXES_BY_OP} <= CATALOG.keys()
-    assert {op for _, op in FIXES_BY_OP} <= BUILTINS
+    assert {rule for rule, _, _ in FIXES_BY_OP} <= CATALOG.keys()
+    assert {op for _, op, _ in FIXES_BY_OP} <= BUILTINS | {"*"}
+
+
+def test_every_message_can_be_worded():
+    tanh = load(chain("TANH").build()).subgraphs[0].operators[0]
+    for constraint in (constraint for row in ROWS for constraint in row.constraints):
+        assert re.fullmatch(r"[A-Z`8].*[^.]\.", constraint.describe(tanh, Found("x")))
 
 
 def test_rule_docs():

@@ -7,9 +7,10 @@ from model_analyzer.errors import UsageError
 from model_analyzer.reader import load
 from model_analyzer.shapes import infer_shapes
 from scripts.gpu_probes.build import build
-from scripts.gpu_probes.expression import const, half, op, probe, x
+from scripts.gpu_probes.expression import const, half, ints, op, probe, x
 from scripts.gpu_probes.families.fused import composite
-from scripts.gpu_probes.families.movement import gather
+from scripts.gpu_probes.families.movement import gather, strided
+from scripts.gpu_probes.families.reductions import arg_max
 from tests.support.models import chain
 
 IMAGE = (1, 4, 4, 8)
@@ -32,8 +33,8 @@ def test_figures_of_a_split_model():
     assert verdict.subgraphs[0][1:] == ((2, 3), (0, 2, 3), ())
     assert (verdict.macs_on_gpu, verdict.macs_total) == (50, 153)
     assert verdict.transfer_bytes == 2 * 4 * 4 * 8 * 4  # into op 2, and out of op 3
-    assert rules(verdict) == [(0, "stranded-op"), (1, "unsupported-op"), (4, "unsupported-op")]
-    assert "op 1 (LOG_SOFTMAX)" in verdict.findings[0].message
+    assert rules(verdict) == [(1, "unsupported-op"), (4, "unsupported-op"), (0, "stranded-op")]
+    assert "op 1 (LOG_SOFTMAX)" in verdict.findings[-1].message
 
 
 def test_an_uncounted_op_makes_only_the_totals_that_hold_it_unknown():
@@ -66,8 +67,22 @@ def test_all_failures_of_an_op_are_collected_in_the_delegates_order():
     assert [rule for _, rule in rules(predict(lookup))] == ["operand-rank", "operand-type", "tensor-type"]
     first = predict(lookup).findings[0]
     assert (first.op_name, first.tensor, first.found, first.backend) == ("GATHER", 1, "2", None)
-    assert first.message == "The indices must have 1 dimension(s); found 2."
+    assert first.message == "This GATHER has rank 2 for its indices, and the delegate takes only rank 1."
     assert "Flatten the indices" in first.fix
+
+
+@pytest.mark.parametrize(
+    ("model", "advice"),
+    [
+        (gather(x((5, 6)), ints(2), 0), "tf.gather(x, [i]"),
+        (strided(x((1, 5, 8)), 1, slice(2, 3), shrink_axis_mask=2, out=(1, 8)), "x[:, i:i + 1]"),
+        (arg_max(x(IMAGE), 3, "i64"), "output_type=tf.int32"),
+        (op("TANH", op("QUANTIZE", x(IMAGE), kind="q16")), "16x8"),
+        (op("SHAPE", x(IMAGE), out=(4,), kind="i32", out_type="INT32"), "fixed batch size"),
+    ],
+)
+def test_the_fix_fits_the_case(model, advice):
+    assert advice in predict(model).findings[0].fix
 
 
 def test_findings_name_the_back_end_that_showed_them():

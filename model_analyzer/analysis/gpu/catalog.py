@@ -40,7 +40,11 @@ _FIXED_SHAPES = (
     " in PyTorch."
 )
 _CONSTANT = "Pass a Python number, a list or a stored weight, so that the converter writes a constant."
-_FLATTEN = "Reshape the input to [rows, width] before the layer, and convert with a current converter."
+_FLATTEN = (
+    "Reshape the input to [rows, width] before the Dense or Linear layer and back after it, and convert with a current"
+    " converter; or quantize to fp16."
+)
+_SLICE_INSTEAD = "Take the parts with slices, as in x[:, :, :, :n] and x[:, :, :, n:], instead of a split."
 
 CATALOG = {
     # Loading
@@ -114,7 +118,7 @@ CATALOG = {
     "tensor-type": Rule(
         REFUSED,
         "The delegate does not take this element type for this op.",
-        "Compute in float32, and cast indices to int32. Quantize to int8 or fp16 rather than 16x8.",
+        "Give the model float32 inputs and compute in float32; keep indices as int32.",
     ),
     "runtime-input-count": Rule(
         REFUSED,
@@ -146,7 +150,7 @@ CATALOG = {
     "op-option": Rule(
         REFUSED,
         "The delegate does not implement this option.",
-        "Use the allowed value, and do the rest with other ops.",
+        "Leave the option at a value that the delegate implements, and get its effect from separate ops.",
     ),
     "broadcast": Rule(
         REFUSED,
@@ -222,6 +226,11 @@ CATALOG = {
         NO_START,
         "The delegate accepts the op, and then fails because it reads one tensor twice.",
         "Simplify the expression, or derive one operand through another op, such as an explicit transpose.",
+    ),
+    "startup-split": Rule(
+        NO_START,
+        "The accelerator drops a concatenation that only rejoins the parts of an input, and then misses its output.",
+        _SLICE_INSTEAD,
     ),
     "startup-flatten": Rule(
         NO_START,
@@ -310,6 +319,22 @@ CATALOG = {
         "Use the layer's own padding: padding='same' in Keras, count_include_pad=False in PyTorch. For an average"
         " that counts the padding, use a depthwise convolution with equal weights.",
     ),
+    "wrong-folded-output": Rule(
+        WRONG,
+        "The delegate folds a PAD, or an ADD or MUL by a constant, into the layer next to it, even if the tensor"
+        " between them is needed outside the GPU.",
+        "Return the tensor from after both ops, and undo or repeat the cheap one in the app. If a CPU op reads it, fix"
+        " what keeps that op off the GPU.",
+    ),
+    "wrong-split": Rule(
+        WRONG, "The accelerator drops or wrongly fuses an op that joins the float parts of one split.", _SLICE_INSTEAD
+    ),
+    "quantized-arg-max": Rule(
+        RISK,
+        "The GPU computes quantized ops in float, so its scores can be a step or two from the CPU's. Where the best"
+        " scores are that close, ARG_MAX returns another index.",
+        "Compare the scores rather than the indices when you test the GPU. For fewer ties, quantize to fp16.",
+    ),
     "negative-max-pool": Rule(
         RISK,
         "The delegate merges a PAD into the max pool and then skips it, so borders differ where the image is negative.",
@@ -333,6 +358,7 @@ CATALOG = {
     "opengl-broadcast": Rule(
         NO_OPENGL,
         "The op's OpenGL shader does not cover this form of broadcasting.",
-        "Tile the smaller operand, use ADD for a constant and MUL for a mask, or require OpenCL.",
+        "Tile the smaller operand to the full shape (tf.tile, Tensor.repeat); layer normalization is the usual source."
+        " Or use the GPU only on phones that have OpenCL.",
     ),
 }

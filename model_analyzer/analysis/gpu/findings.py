@@ -1,8 +1,8 @@
 """Words a finding."""
 
-from model_analyzer.analysis.gpu.catalog import CATALOG
+from model_analyzer.analysis.gpu.catalog import CATALOG, REFUSED
 from model_analyzer.analysis.gpu.constraint import Found
-from model_analyzer.analysis.gpu.fixes import FIXES_BY_OP
+from model_analyzer.analysis.gpu.fixes import FIXES_BY_OP, SHAPE_ARITHMETIC
 from model_analyzer.analysis.gpu.result import Finding
 from model_analyzer.analysis.gpu.targets import Target
 from model_analyzer.analysis.gpu.view import GraphView
@@ -10,9 +10,15 @@ from model_analyzer.graph import Operator
 
 
 def finding(
-    rule: str, view: GraphView, op: Operator | None, found: Found, requirement: str, target: Target | None = None
+    rule: str,
+    view: GraphView,
+    op: Operator | None,
+    found: Found,
+    requirement: str,
+    message: str,
+    target: Target | None = None,
 ) -> Finding:
-    effect, _, fix = CATALOG[rule]
+    effect = CATALOG[rule].effect
     return Finding(
         rule,
         effect.severity,
@@ -20,9 +26,22 @@ def finding(
         op.index if op else None,
         op.name if op else None,
         found.tensor.index if found.tensor else None,
-        f"{requirement[0].upper()}{requirement[1:]}; found {found.what}.",
+        message,
         found.what,
         requirement,
-        FIXES_BY_OP.get((rule, op.type), fix) if op else fix,
+        _fix(rule, view, op, found.case),
         target.backend if target and effect.depends_on_backend else None,
     )
+
+
+def _fix(rule: str, view: GraphView, op: Operator | None, case: str | None) -> str:
+    """The most particular advice that there is."""
+    effect, _, general = CATALOG[rule]
+    if op is None:
+        return general
+    if effect is REFUSED and op.index in view.shape_arithmetic:
+        return SHAPE_ARITHMETIC
+    for key in ((rule, op.type, case), (rule, "*", case), (rule, op.type, None)):
+        if key in FIXES_BY_OP:
+            return FIXES_BY_OP[key]
+    return general

@@ -30,19 +30,23 @@ def file_findings(view: GraphView, target: str) -> Iterator[Finding]:
     for problem in view.shaped.problems:
         op = None if problem.op is None else view.ops[problem.op]
         found = Found(problem.message, None if problem.tensor is None else tensors[problem.tensor])
-        made = finding(_RULE_OF_PROBLEM[problem.kind], view, op, found, problem.message)
-        yield made._replace(message=made.message[: len(problem.message)].rstrip(".") + ".", found=None, allowed=None)
+        message = f"{problem.message[:1].upper()}{problem.message[1:].rstrip('.')}."
+        yield finding(_RULE_OF_PROBLEM[problem.kind], view, op, found, "", message)._replace(found=None, allowed=None)
     if target != "litert":
         return
     for op in view.ops:
         if op.type in _NEWER_THAN_COMPILED_MODEL:
-            yield finding("invalid-model", view, op, Found(op.type), "every op must be one that CompiledModel can read")
+            requirement = "every op must be one that CompiledModel can read"
+            message = f"CompiledModel cannot read a model that has {op.type}."
+            yield finding("invalid-model", view, op, Found(op.type), requirement, message)
     for tensor in tensors:
         if tensor.is_variable or tensor.variant_types:
             kind = "variable" if tensor.is_variable else "variant"
             op = next(iter(view.readers.get(tensor.index, ())), None)
             found = Found(f"{kind} tensor {tensor.index}", tensor)
-            yield finding(f"{kind}-tensor", view, op, found, f"the model must have no {kind} tensors")
+            holds = "keeps state between runs" if tensor.is_variable else "holds a TensorList"
+            message = f"Tensor {tensor.index} {holds}, and CompiledModel loads no model with such a {kind} tensor."
+            yield finding(f"{kind}-tensor", view, op, found, f"the model must have no {kind} tensors", message)
 
 
 def prepare_findings(view: GraphView, target: str, registered: Collection[str], resized: bool) -> Iterator[Finding]:
@@ -51,21 +55,26 @@ def prepare_findings(view: GraphView, target: str, registered: Collection[str], 
         name = op.custom_code
         if name is not None and name not in registered and name not in _PROVIDED[target]:
             rule = "flex-op" if op.is_flex else "unregistered-op"
-            yield finding(rule, view, op, Found(f"no kernel for {name}"), "the app must register every custom op")
+            needs = "the Flex delegate" if op.is_flex else "a kernel from the app"
+            message = f"{name} is not part of the runtime, so the model loads only with {needs}."
+            found = Found(f"no kernel for {name}")
+            yield finding(rule, view, op, found, "the app must register every custom op", message)
     yield from _dynamic_tensors(view)
     if resized:  # Otherwise the stored shapes hold.
         unknown = (cause for index, cause in view.shaped.unknown.items() if index not in view.shaped.dynamic)
         for cause in dict.fromkeys(unknown):
             source = None if cause.op is None else view.ops[cause.op]
             requirement = "shapes must follow from those of the resized inputs"
-            yield finding("unknown-shape", view, source, Found(f"that {cause.reason}"), requirement)
+            message = f"The shapes from here on are unknown at this input size: {cause.reason}."
+            yield finding("unknown-shape", view, source, Found(cause.reason), requirement, message)
 
 
 def fallback_findings(view: GraphView, target: str, registered: Collection[str]) -> Iterator[Finding]:
     """For a subgraph whose ops have been placed."""
     for op in view.ops if target == "litert" else ():
         if op.custom_code in _GPU_ONLY_STUBS and op.custom_code not in registered and op.index not in view.on_gpu:
-            yield finding("gpu-only-op", view, op, Found("it on the CPU"), "the op must run on the GPU")
+            message = f"{op.name} is left on the CPU, where it has no working kernel."
+            yield finding("gpu-only-op", view, op, Found("the op on the CPU"), "the op must run on the GPU", message)
 
 
 def _dynamic_tensors(view: GraphView) -> Iterator[Finding]:
@@ -75,5 +84,8 @@ def _dynamic_tensors(view: GraphView) -> Iterator[Finding]:
         if cause not in blamed and (index in view.producers or index in view.outputs):
             blamed.add(cause)
             op = None if cause.op is None else view.ops[cause.op]
-            found = Found(f"that tensor {index} is sized while running: {cause.reason}", view.graph.tensors[index])
-            yield finding("dynamic-tensor", view, op, found, "every tensor's size must be known before running")
+            tensor = view.graph.tensors[index]
+            found = Found(f"tensor {index}, which is sized while running", tensor, tensor.dtype)
+            requirement = "every tensor's size must be known before running"
+            message = f"The delegate needs every size in advance, but tensor {index} is sized while running: "
+            yield finding("dynamic-tensor", view, op, found, requirement, f"{message}{cause.reason}.")

@@ -61,17 +61,22 @@ def _broken(constraints: Iterable[Constraint], op: Operator, view: GraphView, ta
     try:
         for constraint in constraints:
             if found := constraint.check(op, view):
-                findings.append(finding(constraint.rule, view, op, found, constraint.requirement, target))
+                message = constraint.describe(op, found)
+                findings.append(finding(constraint.rule, view, op, found, constraint.requirement, message, target))
     except MalformedOp as error:
-        findings.append(finding("malformed-op", view, op, Found(str(error)), "the op must have the usual operands"))
+        requirement, message = "the op must have the usual operands", f"This {op.name} cannot be judged: {error}."
+        findings.append(finding("malformed-op", view, op, Found(str(error)), requirement, message))
     return findings
 
 
 def _no_rules(view: GraphView, op: Operator) -> Finding:
     if op.is_unknown:
-        return finding("unknown-op", view, op, Found(op.type), "the op must be in the schema that this tool knows")
+        requirement = "the op must be in the schema that this tool knows"
+        return finding("unknown-op", view, op, Found(op.type), requirement, f"This tool does not know {op.type}.")
     name = table_key(op).replace(":", " op ", 1)
-    return finding("unsupported-op", view, op, Found(name), "the op must be one that the delegate implements")
+    found = Found(name, case=None if op.custom_code is None else "custom")
+    message = f"The delegate has no GPU kernel for {name}."
+    return finding("unsupported-op", view, op, found, "the op must be one that the delegate implements", message)
 
 
 def _stranded(
@@ -88,13 +93,18 @@ def _stranded(
 def _left_behind(
     view: GraphView, stranded: list[tuple[list[int], list[int]]], kept: list[list[int]]
 ) -> Iterator[Finding]:
-    which = "the largest partition" if len(kept) == 1 else f"one of the {len(kept)} largest partitions"
+    which = "the largest partition" if len(kept) == 1 else f"the {len(kept)} largest partitions"
+    among = which if len(kept) == 1 else f"one of {which}"
     for group, border in stranded:
-        cut = f", cut off by op {border[0]} ({view.ops[border[0]].name})" if border else ""
-        found = Found(f"one of {len(group)} op(s){cut}")
-        first = finding("stranded-op", view, view.ops[group[0]], found, f"an accepted op must be in {which}")
+        size = "1 op" if len(group) == 1 else f"{len(group)} ops"
+        cut = f"op {border[0]} ({view.ops[border[0]].name})" if border else "a CPU op"
+        found = Found(f"a partition of {size}, cut off by {cut}")
+        them = "it" if len(group) == 1 else "them"
+        message = f"The GPU could run {size} here, but {cut} cuts {them} off, and the delegate keeps only {which}."
+        first = finding("stranded-op", view, view.ops[group[0]], found, f"an accepted op must be in {among}", message)
         for index in group:
             yield first._replace(op=index, op_name=view.ops[index].name)
     for index in view.fp16_dequantize:
         requirement = "for fp16 weights to be widened on the GPU, every other op must be accepted"
-        yield finding("fp16-dequantize", view, view.ops[index], Found("refused ops"), requirement)
+        message = "This op only widens fp16 weights. It counts as a CPU op because other ops are refused."
+        yield finding("fp16-dequantize", view, view.ops[index], Found("refused ops"), requirement, message)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from model_analyzer.analysis.gpu.catalog import CATALOG, UNKNOWN
+from model_analyzer.analysis.gpu.catalog import CATALOG, FOLLOWS, STRANDED, UNKNOWN
 from model_analyzer.analysis.gpu.causes import Macs, rank_causes
 from model_analyzer.analysis.gpu.loading import fallback_findings, file_findings, prepare_findings
 from model_analyzer.analysis.gpu.placement import Placed, place
@@ -35,7 +35,7 @@ def predict_gpu(
         for op in view.ops:
             if op.type == "STABLEHLO_COMPOSITE" and (op.index in view.on_gpu or view.graph.index in replaced):
                 replaced.update(body for _, body in op.calls)
-        findings += sorted(found, key=lambda finding: -1 if finding.op is None else finding.op)
+        findings += sorted(found, key=_causes_first)
 
     ops_total = sum(len(one.view.ops) for one in placed)
     claimed = sum(len(one.view.on_gpu) for one in placed)
@@ -55,6 +55,11 @@ def predict_gpu(
         macs_total=_total(_macs(placed, macs, gpu_only=False)),
         transfer_bytes=_total(size for one in placed for size in _crossing_sizes(one.view)) if known else None,
     )
+
+
+def _causes_first(finding: Finding) -> tuple[bool, int]:
+    """In the order of the ops, but those that only follow refused ops to the CPU come last."""
+    return CATALOG[finding.rule].effect in (STRANDED, FOLLOWS), -1 if finding.op is None else finding.op
 
 
 def _outcome(findings: Sequence[Finding], claimed: int, total: int) -> str:

@@ -24,6 +24,8 @@ class GraphView:
         self.ops: list[Operator] = []
         self._attributes: dict[int, dict[str, Any]] = {}
         self._repeats: dict[tuple[object, int], bool] = {}
+        self._originals: dict[tuple[str, ...], dict[int, int]] = {}
+        self._sole_readers: dict[int, Operator | None] = {}
         halves: dict[int, Tensor] = {}
         for op in self.graph.operators:
             if op.type == "DEQUANTIZE" and _widens_fp16_constant(op):
@@ -54,6 +56,48 @@ class GraphView:
     @cached_property
     def op_types(self) -> set[str]:
         return {op.type for op in self.ops}
+
+    @cached_property
+    def exported(self) -> dict[int, int]:
+        """The tensors that the GPU makes and the app or a CPU op reads, with the number of GPU ops that read each."""
+        on_cpu = (op for op in self.ops if op.index not in self.on_gpu)
+        needed = self.outputs.union(tensor.index for op in on_cpu for tensor in op.inputs if tensor)
+        return {
+            index: sum(reader.index in self.on_gpu for reader in self.readers.get(index, ()))
+            for index in needed
+            if index in self.producers and self.producers[index].index in self.on_gpu
+        }
+
+    @cached_property
+    def shape_arithmetic(self) -> set[int]:
+        """The ops that compute on nothing but constants and the sizes of tensors, as a free batch makes them."""
+        ops: set[int] = set()
+        sizes: set[int] = set()
+        for op in self.ops if "SHAPE" in self.op_types else ():
+            inputs = [tensor.index for tensor in op.present_inputs if not tensor.is_constant]
+            if op.type == "SHAPE" or (inputs and sizes.issuperset(inputs)):
+                ops.add(op.index)
+                sizes.update(tensor.index for tensor in op.present_outputs)
+        return ops
+
+    def originals(self, copiers: tuple[str, ...]) -> dict[int, int]:
+        """For each tensor that GPU ops of these types merely copy and that stays on the GPU, the one that it copies."""
+        if copiers not in self._originals:
+            originals = self._originals[copiers] = {}
+            for op in self.ops:
+                if op.type in copiers and op.index in self.on_gpu and (pair := _copied(op)):
+                    source, copy = pair
+                    if copy not in self.outputs and all(r.index in self.on_gpu for r in self.readers.get(copy, ())):
+                        originals[copy] = originals.get(source, source)
+        return self._originals[copiers]
+
+    def sole_reader(self, op: Operator) -> Operator | None:
+        """The one GPU op that reads any of an op's outputs."""
+        if op.index not in self._sole_readers:
+            readers = {r.index for tensor in op.present_outputs for r in self.readers.get(tensor.index, ())}
+            readers &= self.on_gpu
+            self._sole_readers[op.index] = self.ops[readers.pop()] if len(readers) == 1 else None
+        return self._sole_readers[op.index]
 
     def is_weight(self, tensor: Tensor) -> bool:
         """Whether it is a constant, or is unpacked from a sparse one."""
@@ -90,6 +134,14 @@ def _widens_fp16_constant(op: Operator) -> bool:
     return bool(source and source.dtype == "FLOAT16" and source.is_constant and op.outputs and op.outputs[0])
 
 
+def _copied(op: Operator) -> tuple[int, int] | None:
+    """The input and output of an op that moves data, if the GPU lays them out alike. 8-bit ones are quantized anew."""
+    inputs, outputs = [tensor for tensor in op.present_inputs if not tensor.is_constant], op.present_outputs
+    if len(inputs) != 1 or len(outputs) != 1 or outputs[0].dtype in ("INT8", "UINT8"):
+        return None
+    return (inputs[0].index, outputs[0].index) if bhwc(inputs[0].shape) == bhwc(outputs[0].shape) else None
+
+
 def table_key(op: Operator) -> str:
     """The name under which the rule table lists an op."""
     if op.custom_code is not None:
@@ -118,6 +170,12 @@ def bhwc(shape: Shape) -> Shape:
     if len(shape) < 2:
         return (*(shape or (1,)), 1, 1, 1)
     return (shape[0], *(1,) * (4 - len(shape)), *shape[1:])
+
+
+def keeps_layout(part: Tensor, axis: int) -> bool:
+    """Whether a part of a PACK or UNPACK is laid out as it would be with the axis."""
+    axis %= part.rank + 1
+    return bhwc(part.shape) == bhwc((*part.shape[:axis], 1, *part.shape[axis:]))
 
 
 def show(shape: Shape) -> str:

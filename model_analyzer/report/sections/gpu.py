@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.gpu import Cause, Finding, GpuVerdict
-from model_analyzer.analysis.gpu.blockers import is_all_clear
+from model_analyzer.analysis.gpu.blockers import is_all_clear, is_blocker
 from model_analyzer.graph.labels import op_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import Block, Column, Heading, Paragraph, Span, Table, Text, dim, strong
@@ -62,7 +62,7 @@ def describe(verdict: GpuVerdict) -> str:
 
 
 def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str]]]:
-    """The targets' causes in turn, so that each one's worst is near the top. What they share appears once."""
+    """The targets' causes in turn, so that each one's worst is near the top, and blockers first. None appears twice."""
     merged: dict[tuple[object, ...], tuple[Cause, list[str]]] = {}
     for rank in range(max(len(verdict.causes) for verdict in verdicts)):
         for verdict in verdicts:
@@ -70,7 +70,7 @@ def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str
                 first = cause.findings[0]
                 key = (cause.rule, cause.op_name, len(cause.findings), first.op, first.message, cause.macs_off_gpu)
                 merged.setdefault(key, (cause, []))[1].append(verdict.target)
-    return list(merged.values())
+    return sorted(merged.values(), key=lambda entry: not is_blocker(entry[0].findings[0]))
 
 
 def places(findings: Sequence["Finding | CheckFinding"]) -> str:

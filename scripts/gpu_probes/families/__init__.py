@@ -3,6 +3,7 @@
 from scripts.gpu_probes.expression import Probe
 from scripts.gpu_probes.families import (
     conversions,
+    copies,
     elementwise,
     fused,
     graphs,
@@ -11,6 +12,7 @@ from scripts.gpu_probes.families import (
     movement,
     others,
     pairs,
+    parts,
     reductions,
     versions,
 )
@@ -27,8 +29,10 @@ FAMILIES = {
         fused,
         graphs,
         pairs,
+        parts,
         mixtures,
         conversions,
+        copies,
     )
 }
 

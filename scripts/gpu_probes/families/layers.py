@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from scripts.gpu_probes.expression import Probe, Shape, Value, const, feed, half, ints, op, probe, x
+from scripts.gpu_probes.families.reductions import arg_max
 from scripts.gpu_probes.families.samples import ACTIVATIONS, IMAGE, KINDS, RANKS_1_TO_4, RANKS_1_TO_5
 
 # The kinds of the activations, the weights and the bias under each way to quantize.
@@ -61,6 +62,10 @@ def probes() -> Iterator[Probe]:
 
 
 def _convolutions() -> Iterator[Value]:
+    yield conv(x((1, 4, 5, 1)), x((1, 3, 3, 6)), const((6,)), depth_multiplier=6)
+    scores = conv(x((1, 48, 48, 6), "q8"), weights((8, 3, 3, 6), "p8"), const((8,), "p32"))
+    scores = op("RESIZE_BILINEAR", scores, ints((96, 96)), out=(1, 96, 96, 8), half_pixel_centers=True)
+    yield from (arg_max(value, 3) for value in (scores, op("DEQUANTIZE", scores, kind="f32")))
     for (data, kernel, bias), size in product(_SCHEMES, (1, 3)):
         for stride in (1, 2):
             yield conv(feed(IMAGE, data), weights((8, size, size, 6), kernel), const((8,), bias), stride)

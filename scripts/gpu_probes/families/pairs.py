@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
-from scripts.gpu_probes.expression import Probe, Value, const, ints, op, probe, x
+from scripts.gpu_probes.expression import Probe, Value, const, half, ints, op, probe, x
 from scripts.gpu_probes.families import layers, movement, reductions
 from scripts.gpu_probes.families.layers import conv, weights, window
 
@@ -48,11 +48,24 @@ _STEPS: dict[str, Callable[[Value], Value]] = {
     "runtime ADD": lambda image: op("ADD", image, x(image.shape)),
     "reverse": lambda image: op("REVERSE_V2", image, ints([2]), out=image.shape),
 }
+_LAYERS = ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED")
+# What lies between two of these must survive if the model returns it.
+_FOLDED: dict[str, Callable[[Value], Value]] = {
+    **{name: _STEPS[name] for name in ("PAD", *_LAYERS, "ADD", "MUL")},
+    "scalar ADD": lambda image: op("ADD", image, const(())),
+    "scalar MUL": lambda image: op("MUL", const(()), image),
+    "SUB": lambda image: op("SUB", image, _channels(image)),
+    "TANH": lambda image: op("TANH", image),
+}
 
 
 def probes() -> Iterator[Probe]:
     for first, second in product(_STEPS, repeat=2):
         yield probe(_STEPS[second](_STEPS[first](op("NEG", x(_IMAGE)))), name=f"{first}, then {second}")
+    for first, second in product(_FOLDED, repeat=2):
+        between = _FOLDED[first](op("NEG", x(_IMAGE)))
+        yield probe(_FOLDED[second](between), between, name=f"{first} as an output, then {second}")
+    yield from _kept_between()
     for name in ("AVERAGE_POOL_2D", "MAX_POOL_2D"):
         yield probe(_valid_pool(name, _framed("PAD", op("RELU", x(_IMAGE)))), name=f"RELU, PAD, then {name}")
         yield probe(_valid_pool(name, _framed("PAD", x(_IMAGE, "q8"))), name=f"quantized PAD, then {name}")
@@ -61,3 +74,52 @@ def probes() -> Iterator[Probe]:
         )
         shared = _framed("PAD", op("NEG", x(_IMAGE)))
         yield probe(_valid_pool(name, shared), op("ABS", shared), name=f"PAD with two readers, then {name}")
+
+
+def _kept_between() -> Iterator[Probe]:
+    """What stops the delegates from folding two ops whose middle is needed elsewhere."""
+    image, scale, shift, layer = op("NEG", x(_IMAGE)), _STEPS["MUL"], _STEPS["ADD"], _STEPS["CONV_2D"]
+    kernel, bias = (8, 3, 3, 8), const((8,))
+
+    def valid(value: Value) -> Value:
+        return op("CONV_2D", value, weights(kernel), bias, out=(1, 4, 4, 8), **window(1, "VALID"))
+
+    def quantized(value: Value) -> Value:
+        return conv(value, weights(kernel, "p8"), bias)
+
+    def rows(value: Value, kind: str = "f32") -> Value:
+        return layers.dense(value, weights((8, 8), kind), bias)
+
+    cases: dict[str, tuple[Value, Callable[[Value], Value]]] = {
+        "CONV_2D with RELU, MUL": (conv(image, weights(kernel), bias, fused_activation_function="RELU"), scale),
+        "CONV_2D, MUL with RELU": (
+            layer(image),
+            lambda v: op("MUL", v, weights((8,)), fused_activation_function="RELU"),
+        ),
+        "CONV_2D, MUL by an image": (layer(image), _STEPS["MUL by an image"]),
+        "CONV_2D, MUL by [1,1,1,8]": (layer(image), lambda v: op("MUL", v, weights((1, 1, 1, 8)))),
+        "fp16 CONV_2D, MUL": (conv(image, half(kernel, signed=True), half((8,))), lambda v: op("MUL", v, half((8,)))),
+        "CONV_2D of int8 weights, MUL": (quantized(image), scale),
+        "CONV_2D of int8 weights, ADD": (quantized(image), shift),
+        "1x1 CONV_2D of int8 weights, MUL": (conv(image, weights((8, 1, 1, 8), "p8"), bias), scale),
+        "MUL, CONV_2D of int8 weights": (scale(image), quantized),
+        "PAD, CONV_2D of int8 weights": (_framed("PAD", image), quantized),
+        "int8 CONV_2D, MUL": (
+            conv(x(_IMAGE, "q8"), weights(kernel, "p8"), const((8,), "p32")),
+            lambda v: op("MUL", v, const((8,), "q8")),
+        ),
+        "CONV_2D of runtime weights, MUL": (conv(image, x(kernel), bias), scale),
+        "ADD, VALID CONV_2D": (shift(image), valid),
+        "ADD, 1x1 CONV_2D": (shift(image), _STEPS["1x1 CONV_2D"]),
+        "PAD, MAX_POOL_2D": (_framed("PAD", op("ABS", image)), _STEPS["MAX_POOL_2D"]),
+        "FULLY_CONNECTED of one row, MUL": (rows(x((1, 8))), lambda v: op("MUL", v, const(()))),
+        "FULLY_CONNECTED of one row, ADD": (rows(x((1, 8))), lambda v: op("ADD", v, bias)),
+        "FULLY_CONNECTED of int8 weights, MUL": (rows(x((1, 8)), "p8"), lambda v: op("MUL", v, const(()))),
+        "MUL, FULLY_CONNECTED of one row": (op("MUL", x((1, 8)), bias), rows),
+        "ADD, FULLY_CONNECTED of one row": (op("ADD", x((1, 8)), bias), rows),
+    }
+    for name, (between, second) in cases.items():
+        yield probe(second(between), between, name=f"returned between {name}")
+    between = layer(image)
+    yield probe(scale(between), op("ABS", between), between, name="returned between CONV_2D and two readers")
+    yield probe(scale(between), op("L2_NORMALIZATION", between), name="read on the CPU between CONV_2D, MUL")

@@ -14,7 +14,11 @@ def is_vector(tensor: Tensor) -> bool:
     return tensor.rank > 0 and tensor.elements == tensor.shape[-1]
 
 
-@constraint("broadcast", "of two operands of one rank, one must be at least as large on every axis")
+@constraint(
+    "broadcast",
+    "of two operands of one rank, one must be at least as large on every axis",
+    "This {op} combines {found}, which stretches both operands. The delegate stretches only one.",
+)
 def one_way_broadcast(op: Operator, view: GraphView) -> Found | None:
     first, second = op.input(0), op.input(1)
     if first.shape == second.shape or first.rank != second.rank:
@@ -23,7 +27,11 @@ def one_way_broadcast(op: Operator, view: GraphView) -> Found | None:
     return _pair(first, second) if len(larger) == 2 else None
 
 
-@constraint("broadcast", "the batch dimensions must be equal, unless the right operand is a constant matrix")
+@constraint(
+    "broadcast",
+    "the batch dimensions must be equal, unless the right operand is a constant matrix",
+    "This {op} multiplies {found}, and the delegate does not broadcast batch dimensions.",
+)
 def equal_batches(op: Operator, view: GraphView) -> Found | None:
     left, right = op.input(0), op.input(1)
     if right.is_constant and right.rank == 2:
@@ -31,7 +39,11 @@ def equal_batches(op: Operator, view: GraphView) -> Found | None:
     return None if (1, 1, *left.shape[:-2])[-2:] == (1, 1, *right.shape[:-2])[-2:] else _pair(left, right)
 
 
-@constraint("broadcast", "a runtime operand of 0 dimensions must not be broadcast")
+@constraint(
+    "broadcast",
+    "a runtime operand of 0 dimensions must not be broadcast",
+    "This {op} combines {found}, and the delegate broadcasts a scalar only if it is constant.",
+)
 def no_runtime_scalar(op: Operator, view: GraphView) -> Found | None:
     first, second = op.input(0), op.input(1)
     if (not first.shape) != (not second.shape) and not (first.is_constant or second.is_constant):
@@ -39,7 +51,11 @@ def no_runtime_scalar(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("broadcast", "each branch must have the output's shape, or be one value in at most 1 dimension")
+@constraint(
+    "broadcast",
+    "each branch must have the output's shape, or be one value in at most 1 dimension",
+    "This {op} broadcasts a branch, {found}. The delegate needs the output's shape or a single value.",
+)
 def whole_or_scalar_branches(op: Operator, view: GraphView) -> Found | None:
     for branch in (op.input(1), op.input(2)):
         if branch.shape not in ((), (1,), op.output().shape):

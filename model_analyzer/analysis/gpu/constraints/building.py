@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, integers, show
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, integers, keeps_layout, show
 from model_analyzer.graph import Operator, Tensor
 
 
@@ -11,7 +11,11 @@ def _constants(op: Operator) -> list[Tensor]:
     return [tensor for tensor in op.inputs if tensor and tensor.is_constant]
 
 
-@constraint("scalar-tensor", "runtime tensors must have at least 1 dimension")
+@constraint(
+    "scalar-tensor",
+    "runtime tensors must have at least 1 dimension",
+    "This {op} reads or writes a scalar. The delegate accepts the op, and then fails on the scalar.",
+)
 def no_scalars(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs + op.outputs:
         if tensor and not tensor.shape and not tensor.is_constant:
@@ -19,7 +23,11 @@ def no_scalars(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("empty-tensor", "runtime tensors must not be empty")
+@constraint(
+    "empty-tensor",
+    "runtime tensors must not be empty",
+    "This {op} has an empty tensor of shape {found}, which the GPU cannot allocate.",
+)
 def no_empty_tensors(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs + op.outputs:
         if tensor and 0 in tensor.shape and not tensor.is_constant:
@@ -27,7 +35,11 @@ def no_empty_tensors(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("startup-quantization", "8-bit runtime tensors must have exactly one scale")
+@constraint(
+    "startup-quantization",
+    "8-bit runtime tensors must have exactly one scale",
+    "This {op} has an 8-bit tensor with {found}. The delegate accepts it, and then fails unless there is just one.",
+)
 def one_scale(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs + op.outputs:
         if tensor and tensor.dtype in ("INT8", "UINT8") and not tensor.is_constant and tensor.scale is None:
@@ -35,12 +47,20 @@ def one_scale(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("startup-constant-type", "constants must be {dtypes}")
+@constraint(
+    "startup-constant-type",
+    "constants must be {dtypes}",
+    "The delegate accepts this {op}, and then cannot read its {found} constant.",
+)
 def constant_types(op: Operator, view: GraphView, *, dtypes: Collection[str]) -> Found | None:
     return next((Found(tensor.dtype, tensor) for tensor in _constants(op) if tensor.dtype not in dtypes), None)
 
 
-@constraint("startup-constant-shape", "constants must have 4 dimensions")
+@constraint(
+    "startup-constant-shape",
+    "constants must have 4 dimensions",
+    "The delegate accepts this {op}, and then cannot read its constant of shape {found}: it needs 4 dimensions.",
+)
 def constants_are_4d(op: Operator, view: GraphView) -> Found | None:
     return next((Found(show(tensor.shape), tensor) for tensor in _constants(op) if tensor.rank != 4), None)
 
@@ -90,19 +110,24 @@ def _repeated(op: Operator) -> Tensor | None:
     return None
 
 
-@constraint("startup-identical-inputs", "the runtime inputs must be different tensors")
+@constraint(
+    "startup-identical-inputs",
+    "the runtime inputs must be different tensors",
+    "This {op} reads one tensor twice. The delegate accepts it, and then fails to start.",
+)
 def no_repeated_input(op: Operator, view: GraphView) -> Found | None:
     return (tensor := _repeated(op)) and Found("one tensor twice", tensor)
 
 
-@constraint("startup-identical-inputs", "inputs that keep their layout must be different tensors")
+@constraint(
+    "startup-identical-inputs",
+    "inputs that keep their layout must be different tensors",
+    "This {op} reads one tensor twice. The delegate accepts it, and then fails to start.",
+)
 def no_repeated_part(op: Operator, view: GraphView) -> Found | None:
     """A PACK reshapes its parts where the new axis changes their layout, and the copies then differ."""
-    tensor, out = _repeated(op), op.output().shape
-    if tensor is None or not out:
-        return None
-    axis = op.options.get("axis", 0) % len(out)
-    return Found("one tensor twice", tensor) if bhwc(tensor.shape) == bhwc((*out[:axis], 1, *out[axis + 1 :])) else None
+    tensor = _repeated(op)
+    return Found("one tensor twice", tensor) if tensor and keeps_layout(tensor, op.options.get("axis", 0)) else None
 
 
 @constraint("startup-operand", "the batch must be 1")
@@ -137,7 +162,11 @@ def unblocked_table(op: Operator, view: GraphView) -> Found | None:
     return Found("blocks", table) if table.quantization and table.quantization.blocks else None
 
 
-@constraint("startup-identical-inputs", "operands whose first dimension is 1 must be different tensors")
+@constraint(
+    "startup-identical-inputs",
+    "operands whose first dimension is 1 must be different tensors",
+    "This {op} multiplies a tensor by itself. The delegate accepts it, and then fails to start.",
+)
 def no_repeated_matrix(op: Operator, view: GraphView) -> Found | None:
     """Other operands are reshaped first, and the copies then differ."""
     tensor = _repeated(op)
@@ -150,7 +179,11 @@ def positive_permutation(op: Operator, view: GraphView) -> Found | None:
     return Found(str(list(order)), op.input(1)) if any(axis < 0 for axis in order) else None
 
 
-@constraint("composite-crash", "the composite must be one that the accelerator does not fuse")
+@constraint(
+    "composite-crash",
+    "the composite must be one that the accelerator does not fuse",
+    "The accelerator accepts the composite {found}, and then crashes.",
+)
 def not_fused(op: Operator, view: GraphView) -> Found | None:
     return Found(op.options.get("name"))
 
@@ -161,7 +194,11 @@ def constant_lone_branches(op: Operator, view: GraphView) -> Found | None:
     return next((Found(f"a runtime {show(t.shape)}", t) for t in lone if not t.is_constant), None)
 
 
-@constraint("unread-output", "every output that is quantized to 8 bits must be read")
+@constraint(
+    "unread-output",
+    "every output that is quantized to 8 bits must be read",
+    "This {op} leaves a quantized output unused: there is {found}. The accelerator crashes when it runs.",
+)
 def quantized_outputs_are_read(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.present_outputs:
         unread = tensor.index not in view.readers and tensor.index not in view.outputs

@@ -21,7 +21,11 @@ def _cuts(op: Operator, view: GraphView, first_size: int | None = None) -> Itera
         yield axis, start, stop, step, kept
 
 
-@constraint("slice-bounds", "each axis must have a positive step, and bounds that give the output's size unclamped")
+@constraint(
+    "slice-bounds",
+    "each axis must have a positive step, and bounds that give the output's size unclamped",
+    "This {op} takes {found}. The delegate needs a positive step and bounds inside the tensor.",
+)
 def plain_bounds(op: Operator, view: GraphView) -> Found | None:
     if op.input().rank != op.output().rank:
         return None
@@ -49,6 +53,7 @@ def one_hot_indices(op: Operator, view: GraphView) -> Found | None:
 @constraint(
     "startup-slice",
     "there must be 4 bounds, or 3 for a batch of 1, with positive steps, that give the output's size without clamping",
+    "This {op} takes {found}. The delegate accepts it, and then fails on these bounds.",
 )
 def classic_bounds(op: Operator, view: GraphView) -> Found | None:
     """Three bounds are read as height, width and channels, though 3 dimensions are laid out as B, W and C."""
@@ -60,3 +65,13 @@ def classic_bounds(op: Operator, view: GraphView) -> Found | None:
         if step <= 0 or -(-(stop - start) // step) != (1 if misread else kept) or (misread and kept != data.shape[0]):
             return Found(f"{start}:{stop}:{step} on axis {axis} of {show(data.shape)}", data)
     return None
+
+
+@constraint(
+    "op-option",
+    "`{name}` must be 0",
+    "This {op} {does} (`{name}` is {found}), which the delegate does not implement.",
+)
+def no_mask(op: Operator, view: GraphView, *, name: str, does: str) -> Found | None:
+    mask = op.options.get(name)
+    return None if mask == 0 else Found(str(mask), case=name)

@@ -17,7 +17,11 @@ def one_alignment(op: Operator, view: GraphView) -> Found | None:
     return Found("both") if op.options.get("align_corners") and op.options.get("half_pixel_centers") else None
 
 
-@constraint("quantization", "8-bit runtime tensors must be quantized per tensor")
+@constraint(
+    "quantization",
+    "8-bit runtime tensors must be quantized per tensor",
+    "This {op} has an activation with {found}, and the delegate takes only one.",
+)
 def per_tensor(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs + op.outputs:
         if tensor and tensor.quantization and len(tensor.quantization.scales) > 1 and not tensor.is_constant:
@@ -31,7 +35,11 @@ def signed_weights(op: Operator, view: GraphView) -> Found | None:
     return Found(weights.dtype, weights) if weights.dtype == "UINT8" and weights.scale is not None else None
 
 
-@constraint("quantization", "the input must have a scale")
+@constraint(
+    "quantization",
+    "the input must have a scale",
+    "This {op} reads {found} while running, and the delegate dequantizes only tensors that have a scale.",
+)
 def quantized_input(op: Operator, view: GraphView) -> Found | None:
     source = op.input()
     if source.is_constant or (source.quantization and source.quantization.scales):
@@ -39,7 +47,11 @@ def quantized_input(op: Operator, view: GraphView) -> Found | None:
     return Found(f"plain {source.dtype}", source)
 
 
-@constraint("op-option", "`depth_multiplier` must be 1, unless the input has one channel")
+@constraint(
+    "op-option",
+    "`depth_multiplier` must be 1, unless the input has one channel",
+    "This {op} has a `depth_multiplier` of {found}. The delegate multiplies only an input of one channel.",
+)
 def multiplier_on_one_channel(op: Operator, view: GraphView) -> Found | None:
     multiplier, channels = op.options.get("depth_multiplier"), bhwc(op.input().shape)[3]
     return None if multiplier == 1 or channels == 1 else Found(f"{multiplier} on {channels} channels")
@@ -51,15 +63,23 @@ def unclipped_basic_cell(op: Operator, view: GraphView) -> Found | None:
     return Found(f"a clip at {clip}") if clip and op.options.get("kernel_type") == "BASIC" else None
 
 
-@constraint("operand-type", "a constant of one value must be float, INT32 or quantized to 8 bits")
+@constraint(
+    "operand-type",
+    "a constant of one value must be float, INT32 or quantized to 8 bits",
+    "This {op} has a single {found} constant, which the delegate cannot read.",
+)
 def readable_scalar(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs:
         if tensor and tensor.dtype not in ("FLOAT32", "INT32") and tensor.is_constant and tensor.elements == 1:
-            return Found(tensor.dtype, tensor) if holds_integers(tensor) else None
+            return Found(tensor.dtype, tensor, tensor.dtype) if holds_integers(tensor) else None
     return None
 
 
-@constraint("operand-type", "the input and the output must have one type")
+@constraint(
+    "operand-type",
+    "the input and the output must have one type",
+    "This {op} has an input and an output of {found}, and the delegate needs one type for both.",
+)
 def same_type(op: Operator, view: GraphView) -> Found | None:
     """An fp16 constant counts as FLOAT16, though a DEQUANTIZE widens it."""
     source, result = op.input(), op.output()

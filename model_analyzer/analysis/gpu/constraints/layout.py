@@ -30,7 +30,12 @@ def _constant_and_other(op: Operator) -> tuple[Tensor, Tensor] | None:
     return (constant, other) if constant.is_constant and constant.elements > 1 else None
 
 
-@constraint("wrong-broadcast", "a float constant must not vary along the first axis of a result of under 4 dimensions")
+@constraint(
+    "wrong-broadcast",
+    "a float constant must not vary along the first axis of a result of under 4 dimensions",
+    "This {op} has {found}. The GPU takes the first axis for a batch, and uses the constant's first slice for all of"
+    " it.",
+)
 def constant_lines_up(op: Operator, view: GraphView) -> Found | None:
     pair = _constant_and_other(op)
     if not pair or holds_integers(pair[0]) or _lines_up(_padded(pair[0].shape, 4), pair[0], op.output()):
@@ -42,7 +47,9 @@ def constant_lines_up(op: Operator, view: GraphView) -> Found | None:
 
 
 @constraint(
-    "wrong-broadcast", "next to a constant of several values, the runtime operand must have the result's first axis"
+    "wrong-broadcast",
+    "next to a constant of several values, the runtime operand must have the result's first axis",
+    "This {op} has {found}, and the GPU broadcasts it along the wrong axis.",
 )
 def runtime_lines_up(op: Operator, view: GraphView) -> Found | None:
     pair = _constant_and_other(op)
@@ -66,7 +73,9 @@ def _misplaced(op: Operator) -> Tensor | None:
 
 
 @constraint(
-    "wrong-broadcast", "a condition or integer constant of lower rank than the result must have a first axis of 1"
+    "wrong-broadcast",
+    "a condition or integer constant of lower rank than the result must have a first axis of 1",
+    "This {op} has {found}. The GPU takes its first axis for a batch, and cannot line the two up.",
 )
 def operand_lines_up(op: Operator, view: GraphView, *, batched: bool) -> Found | None:
     """What goes wrong depends on whether the result has a batch."""
@@ -90,7 +99,11 @@ def batched_alpha(op: Operator, view: GraphView) -> Found | None:
     return _against("constant", alpha, data) if batch > 1 and alpha.elements != channels else None
 
 
-@constraint("wrong-axis", "the input must have at least 2 dimensions")
+@constraint(
+    "wrong-axis",
+    "the input must have at least 2 dimensions",
+    "The GPU takes this input of shape {found} for a batch of single values, and normalizes each alone.",
+)
 def softmax_has_channels(op: Operator, view: GraphView) -> Found | None:
     data = op.input()
     return Found(show(data.shape), data) if data.rank == 1 and data.elements > 1 else None
@@ -112,7 +125,11 @@ def scannable_axis(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("wrong-axis", "the axis must not be negative, nor the first of under 4 dimensions")
+@constraint(
+    "wrong-axis",
+    "the axis must not be negative, nor the first of under 4 dimensions",
+    "This {op} sums along {found}, and the GPU sums along another axis.",
+)
 def scans_right_axis(op: Operator, view: GraphView) -> Found | None:
     data, axes = op.input(), _scanned_axes(op)
     if not axes or axes[1] == axes[2] or not 0 <= axes[2] < 4:
@@ -121,7 +138,11 @@ def scans_right_axis(op: Operator, view: GraphView) -> Found | None:
     return None if sizes[axes[1]] == sizes[axes[2]] == 1 else Found(f"axis {axes[0]} of {show(data.shape)}", data)
 
 
-@constraint("wrong-axis", "with 3 dimensions the first axis must stay 1, and with 4 a batch of 1 must not be padded")
+@constraint(
+    "wrong-axis",
+    "with 3 dimensions the first axis must stay 1, and with 4 a batch of 1 must not be padded",
+    "This {op} has {found}, which the GPU pads wrongly.",
+)
 def pads_right_axis(op: Operator, view: GraphView) -> Found | None:
     data, result = op.input(), op.output()
     if bhwc(result.shape)[_BATCH] == 1 or (data.rank == 4 and data.shape[0] > 1):
@@ -147,7 +168,11 @@ def _ragged(data: Tensor, least: int) -> Found | None:
     return Found(show(data.shape), data) if channels % 4 and channels >= least else None
 
 
-@constraint("wrong-channel-count", "the last dimension must be a multiple of 4")
+@constraint(
+    "wrong-channel-count",
+    "the last dimension must be a multiple of 4",
+    "The GPU searches this input of shape {found} in fours, and never sees the values after the last whole four.",
+)
 def whole_vectors(op: Operator, view: GraphView) -> Found | None:
     return _ragged(op.input(), least=4)
 
@@ -168,6 +193,11 @@ def reverses_whole_vectors(op: Operator, view: GraphView) -> Found | None:
     return _ragged(op.input(), least=4) if _along_channels(op) else None
 
 
-@constraint("negative-arg-max", "a last dimension that is searched must be a multiple of 4, unless a value is positive")
+@constraint(
+    "negative-arg-max",
+    "a last dimension that is searched must be a multiple of 4, unless a value is positive",
+    "The GPU pads this input of shape {found} with zeros to a multiple of 4, and a zero wins if all values are"
+    " negative.",
+)
 def searches_whole_vectors(op: Operator, view: GraphView) -> Found | None:
     return _ragged(op.input(), least=1) if _along_channels(op) and not view.never_negative(op.input()) else None

@@ -34,18 +34,31 @@ def _merged_frame(op: Operator, view: GraphView) -> _Frame | None:
     return _Frame(pad, paddings[2:6], values[0] if values else 0.0)
 
 
-@constraint("wrong-merged-pad", "the input must not come straight from a PAD of height and width")
+@constraint(
+    "wrong-merged-pad",
+    "the input must not come straight from a PAD of height and width",
+    "This {op} follows {found}. The GPU merges the two and leaves the padding out of the average, so the borders are"
+    " wrong.",
+)
 def unpadded_average(op: Operator, view: GraphView) -> Found | None:
     return (frame := _merged_frame(op, view)) and frame.found
 
 
-@constraint("wrong-merged-pad", "a PADV2 straight before the op must fill with 0")
+@constraint(
+    "wrong-merged-pad",
+    "a PADV2 straight before the op must fill with 0",
+    "This {op} follows {found}. The GPU merges the two and pads with 0 instead.",
+)
 def zero_frame(op: Operator, view: GraphView) -> Found | None:
     frame = _merged_frame(op, view)
     return frame.found if frame and frame.fill else None
 
 
-@constraint("wrong-merged-pad", "after a PAD, no window may lie wholly in the padding")
+@constraint(
+    "wrong-merged-pad",
+    "after a PAD, no window may lie wholly in the padding",
+    "This {op} follows {found}. The GPU merges the two, and gets windows that lie wholly in the padding wrong.",
+)
 def windows_reach_the_image(op: Operator, view: GraphView) -> Found | None:
     frame = _merged_frame(op, view)
     if frame is None:
@@ -61,7 +74,11 @@ def windows_reach_the_image(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("negative-max-pool", "a PAD straight before the op must fill with less than any value of the image")
+@constraint(
+    "negative-max-pool",
+    "a PAD straight before the op must fill with less than any value of the image",
+    "This {op} follows {found}. The GPU skips that padding, which matters where the image is lower.",
+)
 def frame_never_wins(op: Operator, view: GraphView) -> Found | None:
     frame = _merged_frame(op, view)
     if frame is None or frame.fill < _NEVER_WINS_A_MAXIMUM:

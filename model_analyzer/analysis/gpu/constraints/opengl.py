@@ -6,7 +6,11 @@ from model_analyzer.analysis.gpu.view import GraphView, bhwc, integers, show
 from model_analyzer.graph import Operator
 
 
-@constraint("opengl-batch", "runtime tensors must have a first dimension of 1")
+@constraint(
+    "opengl-batch",
+    "runtime tensors must have a first dimension of 1",
+    "OpenGL takes the first axis of {found} for a batch, and works only with a batch of 1.",
+)
 def batch_of_one(op: Operator, view: GraphView) -> Found | None:
     """Reported where a batch enters the GPU or arises, and not on every op that passes it on."""
     batched = None
@@ -19,24 +23,38 @@ def batch_of_one(op: Operator, view: GraphView) -> Found | None:
     return batched and Found(show(batched.shape), batched)
 
 
-@constraint("opengl-op", "the op must have an OpenGL shader")
+@constraint(
+    "opengl-op", "the op must have an OpenGL shader", "Phones without OpenCL use OpenGL, which has no shader for {op}."
+)
 def has_shader(op: Operator, view: GraphView) -> Found | None:
     return Found(op.name)
 
 
-@constraint("opengl-op", "the op must have one output, as OpenGL has no shader that splits")
+@constraint(
+    "opengl-op",
+    "the op must have one output, as OpenGL has no shader that splits",
+    "Phones without OpenCL use OpenGL, which has no shader for {op}.",
+)
 def no_split(op: Operator, view: GraphView) -> Found | None:
     return Found(f"{len(op.outputs)} outputs") if len(op.outputs) > 1 else None
 
 
-@constraint("opengl-operand", "there must be at least 2 inputs, and none constant")
+@constraint(
+    "opengl-operand",
+    "there must be at least 2 inputs, and none constant",
+    "OpenGL concatenates only two or more runtime tensors, and this {op} has {found}.",
+)
 def runtime_parts(op: Operator, view: GraphView) -> Found | None:
     if len(op.inputs) < 2:
         return Found("1 input")
     return next((Found("a constant", tensor) for tensor in op.present_inputs if tensor.is_constant), None)
 
 
-@constraint("opengl-operand", "the weights must span all input channels, or the op must be depthwise")
+@constraint(
+    "opengl-operand",
+    "the weights must span all input channels, or the op must be depthwise",
+    "This convolution has groups (weights of {found}), which OpenGL does not implement.",
+)
 def no_groups(op: Operator, view: GraphView) -> Found | None:
     channels, weights = op.input().shape[3:], op.input(1)
     if weights.shape[3:] == channels or (weights.shape[3:] == (1,) and op.output().shape[3:] == channels):
@@ -44,26 +62,42 @@ def no_groups(op: Operator, view: GraphView) -> Found | None:
     return Found(f"{show(weights.shape)} for {show(op.input().shape)}", weights)
 
 
-@constraint("opengl-operand", "the output must be at least as large as the input")
+@constraint(
+    "opengl-operand",
+    "the output must be at least as large as the input",
+    "This {op} shrinks {found}, and OpenGL only enlarges.",
+)
 def no_downsampling(op: Operator, view: GraphView) -> Found | None:
     before, after = op.input().shape, op.output().shape
     shrinks = any(new < old for old, new in zip(before, after, strict=False))
     return Found(f"{show(before)} to {show(after)}", op.input()) if shrinks else None
 
 
-@constraint("opengl-operand", "the axes must be height and width of 4 dimensions")
+@constraint(
+    "opengl-operand",
+    "the axes must be height and width of 4 dimensions",
+    "This {op} averages {found}, and OpenGL averages only over the height and width of an image.",
+)
 def spatial_mean(op: Operator, view: GraphView) -> Found | None:
     data, axes = op.input(), integers(op.input(1)) or ()
     fits = data.rank == 4 and {axis % 4 for axis in axes} == {1, 2}
     return None if fits else Found(f"axes {list(axes)} of {show(data.shape)}", data)
 
 
-@constraint("opengl-operand", "the input must have 4 dimensions")
+@constraint(
+    "opengl-operand",
+    "the input must have 4 dimensions",
+    "This {op} pads a tensor of rank {found}, and OpenGL pads only rank 4.",
+)
 def pads_images(op: Operator, view: GraphView) -> Found | None:
     return None if op.input().rank == 4 else Found(str(op.input().rank), op.input())
 
 
-@constraint("opengl-broadcast", "a constant must be one value, or one for each channel")
+@constraint(
+    "opengl-broadcast",
+    "a constant must be one value, or one for each channel",
+    "This {op} has a constant of shape {found}, and OpenGL takes only one value, or one for each channel.",
+)
 def vector_constant(op: Operator, view: GraphView) -> Found | None:
     for tensor in op.inputs:
         if tensor and tensor.is_constant and tensor.shape and not is_vector(tensor):
@@ -71,7 +105,11 @@ def vector_constant(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("opengl-broadcast", "runtime operands must have one shape, or {which} must hold one value for each channel")
+@constraint(
+    "opengl-broadcast",
+    "runtime operands must have one shape, or {which} must hold one value for each channel",
+    "This {op} combines {found}, and OpenGL broadcasts only one value for each channel, as {which} operand.",
+)
 def channel_broadcast(op: Operator, view: GraphView, *, which: str) -> Found | None:
     first, second = op.input(0), op.input(1)
     if first.shape == second.shape or first.is_constant or second.is_constant:
@@ -82,7 +120,11 @@ def channel_broadcast(op: Operator, view: GraphView, *, which: str) -> Found | N
     return Found(f"{show(first.shape)} with {show(second.shape)}", second)
 
 
-@constraint("opengl-broadcast", "next to a constant, the runtime operand must have the result's shape")
+@constraint(
+    "opengl-broadcast",
+    "next to a constant, the runtime operand must have the result's shape",
+    "This {op} stretches a runtime tensor of {found}, which OpenGL cannot do next to a constant.",
+)
 def whole_runtime_operand(op: Operator, view: GraphView) -> Found | None:
     first, second = op.input(0), op.input(1)
     data, result = second if first.is_constant else first, op.output()
@@ -100,13 +142,17 @@ def whole_image_constant(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("opengl-operand", "the fill value must be 0")
+@constraint("opengl-operand", "the fill value must be 0", "This {op} pads with {found}, and OpenGL pads only with 0.")
 def zero_fill(op: Operator, view: GraphView) -> Found | None:
     fill = op.optional_input(2)
     values = fill.values() if fill and fill.elements == 1 else None
     return Found(str(values[0]), fill) if fill and values and values[0] != (fill.zero_point or 0) else None
 
 
-@constraint("opengl-operand", "the second operand must be constant")
+@constraint(
+    "opengl-operand",
+    "the second operand must be constant",
+    "This {op} computes its second operand while running, and OpenGL needs it to be constant.",
+)
 def constant_weights(op: Operator, view: GraphView) -> Found | None:
     return None if view.is_weight(op.input(1)) else Found("a runtime tensor", op.input(1))

@@ -5,7 +5,11 @@ from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, sh
 from model_analyzer.graph import Operator
 
 
-@constraint("shader-integer", "the input must be float, or quantized to 8 bits")
+@constraint(
+    "shader-integer",
+    "the input must be float, or quantized to 8 bits",
+    "The accelerator's shader for {op} does not compile for {found}.",
+)
 def float_input(op: Operator, view: GraphView) -> Found | None:
     data = op.input()
     return Found(data.dtype, data) if holds_integers(data) else None
@@ -16,7 +20,11 @@ def ordered_input(op: Operator, view: GraphView) -> Found | None:
     return Found("BOOL", op.input()) if op.input().dtype == "BOOL" else None
 
 
-@constraint("shader-integer", "an op with a fused activation must be float, or quantized to 8 bits")
+@constraint(
+    "shader-integer",
+    "an op with a fused activation must be float, or quantized to 8 bits",
+    "The accelerator's shader for this {op} does not compile with a fused {found}.",
+)
 def float_activation(op: Operator, view: GraphView) -> Found | None:
     activation = op.options.get("fused_activation_function", "NONE")
     if activation == "NONE" or not holds_integers(result := op.output()):
@@ -24,7 +32,11 @@ def float_activation(op: Operator, view: GraphView) -> Found | None:
     return Found(f"{activation} on {result.dtype}", result)
 
 
-@constraint("shader-broadcast", "runtime operands that are quantized to 8 bits must have the same rank")
+@constraint(
+    "shader-broadcast",
+    "runtime operands that are quantized to 8 bits must have the same rank",
+    "This quantized {op} combines {found}. With different ranks, the accelerator's shader does not compile.",
+)
 def quantized_ranks_match(op: Operator, view: GraphView) -> Found | None:
     first, second, result = op.input(0), op.input(1), op.output()
     if first.rank == second.rank or first.is_constant or second.is_constant:

@@ -114,7 +114,11 @@ ROWS = (
     row("MIRROR_PAD", BOTH, option(name="mode", values=("REFLECT",))),
     row(PADS, BOTH, rank(at=0, role="input", ranks=(3, 4))),
     row(
-        "STRIDED_SLICE", BOTH, *(option(name=f"{m}_mask", values=(0,)) for m in ("ellipsis", "new_axis", "shrink_axis"))
+        "STRIDED_SLICE",
+        BOTH,
+        indexing.no_mask(name="ellipsis_mask", does="skips axes with an ellipsis"),
+        indexing.no_mask(name="new_axis_mask", does="adds an axis"),
+        indexing.no_mask(name="shrink_axis_mask", does="drops an axis, as x[:, i] does"),
     ),
     row("SLICE STRIDED_SLICE", CLASSIC, rank(at=0, role="input", ranks=(3, 4))),
     row("SLICE", LITERT, runtime(at=0, role="input"), dtype(at=1, role="start", dtypes=_INT32)),

@@ -1,16 +1,22 @@
 """Ops that load, run without a message, and give other numbers than the CPU."""
 
 from model_analyzer.analysis.gpu.constraint import row
-from model_analyzer.analysis.gpu.constraints import building, layout, merging, numerics
+from model_analyzer.analysis.gpu.constraints import building, folding, layout, merging, numerics, rewriting
 from model_analyzer.analysis.gpu.constraints.operands import option, runtime
-from model_analyzer.analysis.gpu.table.groups import BINARY, PADS, POOLS
+from model_analyzer.analysis.gpu.table.groups import BINARY, CONVOLUTIONS, PADS, POOLS, RELUS, UNARY, UNARY_LITERT
 from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
 
 _CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1", "SIGN_BIT")
+_ELEMENTWISE = frozenset(f"{UNARY} {UNARY_LITERT} {RELUS} HARD_SWISH {BINARY}".split())
+_FOLDED = f"ADD MUL FULLY_CONNECTED {CONVOLUTIONS} {POOLS}"
 
 ROWS = (
     row(BINARY, LITERT, layout.constant_lines_up(), layout.runtime_lines_up()),
     row(f"{BINARY} SELECT_V2", LITERT, layout.operand_lines_up(batched=True)),
+    row("ADD CONCATENATION PACK", LITERT, rewriting.not_dropped(of_input=False)),
+    row(BINARY, LITERT, rewriting.not_fused_into_split(elementwise=_ELEMENTWISE)),
+    row(_FOLDED, LITERT, folding.keeps_exported_input(keeps_quantized=True)),
+    row(_FOLDED, CLASSIC, folding.keeps_exported_input(keeps_quantized=False)),
     row("SOFTMAX", LITERT, layout.softmax_has_channels()),
     row("CUMSUM", LITERT, layout.scans_right_axis()),
     row(
@@ -23,7 +29,7 @@ ROWS = (
     row("ONE_HOT", LITERT, layout.one_hot_layout()),
     row("TOPK_V2", LITERT, layout.whole_vectors()),
     row("REVERSE_V2", LITERT, layout.reverses_whole_vectors()),
-    row("ARG_MAX", LITERT, layout.searches_whole_vectors()),
+    row("ARG_MAX", LITERT, layout.searches_whole_vectors(), numerics.unrounded_scores()),
     row("STRIDED_SLICE", LITERT, runtime(at=0, role="input").under("wrong-weights")),
     row(
         "FULLY_CONNECTED",

@@ -1,8 +1,8 @@
 """What fails only on the classic delegate's OpenGL back end, which phones without OpenCL get."""
 
 from model_analyzer.analysis.gpu.constraint import row
-from model_analyzer.analysis.gpu.constraints import opengl
-from model_analyzer.analysis.gpu.table.groups import COMPARISONS, PADS, RESIZES, SELECTS
+from model_analyzer.analysis.gpu.constraints import folding, opengl
+from model_analyzer.analysis.gpu.table.groups import COMPARISONS, PADS, RELUS, RESIZES, SELECTS, UNARY
 from model_analyzer.analysis.gpu.targets import CLASSIC
 
 _ORDERED_BINARY = "SUB DIV MAXIMUM MINIMUM POW SQUARED_DIFFERENCE FLOOR_DIV FLOOR_MOD"
@@ -24,6 +24,7 @@ ROWS = (
     row(PADS, CLASSIC, opengl.pads_images()),
     row("PADV2", CLASSIC, opengl.zero_fill()),
     row(f"ADD MUL {_ORDERED_BINARY}", CLASSIC, opengl.whole_runtime_operand()),
+    row(f"ADD MUL {_ORDERED_BINARY} {UNARY} {RELUS} HARD_SWISH", CLASSIC, folding.unfused_exported_input()),
     row("MUL", CLASSIC, opengl.whole_image_constant()),
     row("ADD", CLASSIC, opengl.channel_broadcast(which="either")),
     row(_ORDERED_BINARY, CLASSIC, opengl.vector_constant(), opengl.channel_broadcast(which="the second")),

@@ -1,7 +1,15 @@
 """Ops that are accepted and then stop the delegate from starting or running. There is no fallback at that point."""
 
 from model_analyzer.analysis.gpu.constraint import Constraint, row
-from model_analyzer.analysis.gpu.constraints import broadcasting, building, indexing, layout, numerics, shaders
+from model_analyzer.analysis.gpu.constraints import (
+    broadcasting,
+    building,
+    indexing,
+    layout,
+    numerics,
+    rewriting,
+    shaders,
+)
 from model_analyzer.analysis.gpu.constraints.operands import (
     ACTIVATION,
     constant,
@@ -13,6 +21,7 @@ from model_analyzer.analysis.gpu.constraints.operands import (
 from model_analyzer.analysis.gpu.table.groups import (
     ADD_MUL,
     BINARY,
+    BINARY_LITERT,
     COMPARISONS,
     CONVOLUTIONS,
     OTHER_BINARY,
@@ -22,6 +31,9 @@ from model_analyzer.analysis.gpu.table.groups import (
     SELECTS,
 )
 from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
+
+_JOINS = f"{BINARY} {SELECTS} BATCH_MATMUL CONCATENATION"
+_SLICES = ("SLICE", "STRIDED_SLICE")
 
 
 def _operand(constraint: Constraint) -> Constraint:
@@ -47,7 +59,9 @@ ROWS = (
     ),
     row(f"{BINARY} {SELECTS} CONCATENATION PACK", LITERT, building.readable_constants()),
     row(f"{BINARY} SELECT_V2", LITERT, layout.operand_lines_up(batched=False).under("startup-broadcast")),
-    row("DEPTHWISE_CONV_2D", LITERT, building.plain_runtime_depthwise()),
+    row(_JOINS, LITERT, rewriting.no_removed_copy(copiers=_SLICES)),
+    row("CONCATENATION PACK", LITERT, rewriting.not_dropped(of_input=True).under("startup-split")),
+    row("DEPTHWISE_CONV_2D", BOTH, building.plain_runtime_depthwise()),
     row("FULLY_CONNECTED", LITERT, numerics.no_merged_rows(many=True).under("startup-flatten")),
     row("BATCH_MATMUL", LITERT, building.no_repeated_matrix()),
     row("DEQUANTIZE", LITERT, layout.dequantized_lines_up()),
@@ -80,6 +94,11 @@ ROWS = (
     ),
     row("TRANSPOSE_CONV", CLASSIC, _runtime(2), building.constant_bias(at=3)),
     row(f"{ADD_MUL} {COMPARISONS}", CLASSIC, _operand(runtime_inputs(count=(1, 2)))),
+    row(
+        _JOINS.replace(BINARY_LITERT, ""),
+        CLASSIC,
+        rewriting.no_removed_copy(copiers=(*_SLICES, "RESHAPE", "SPLIT", "SPLIT_V", "PACK", "UNPACK")),
+    ),
     row(f"{OTHER_BINARY} BATCH_MATMUL", CLASSIC, building.no_repeated_input()),
     row(
         f"{CONVOLUTIONS} FULLY_CONNECTED BATCH_MATMUL DEQUANTIZE",
