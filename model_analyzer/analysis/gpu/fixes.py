@@ -6,14 +6,17 @@
 _OUTSIDE = "Do this step in the app, or keep it at the very end of the model, where it splits nothing."
 _UNROLL = "Build the RNN with unroll=True, or export one step that takes and returns its state."
 _FIXED_BATCH = "Export with a fixed batch size (keras.Input(batch_size=1); no dynamic_shapes in PyTorch)"
-_INT32 = "Use int32: dtype='int32' on the keras.Input, or an example input of torch.int32 in PyTorch."
+_INT32 = (
+    "Make the indices int32 where they arise: dtype='int32' on a keras.Input, output_type=tf.int32 in tf.argmax, or an"
+    " example input of torch.int32."
+)
 _NOT_16X8 = (
     "Quantize to int8 or fp16 rather than 16x8: drop EXPERIMENTAL_TFLITE_BUILTINS_ACTIVATIONS_INT16_WEIGHTS_INT8 from"
     " supported_ops, or use the recipe static_wi8_ai8 in ai-edge-quantizer."
 )
 _INTEGER_MATH = (
-    "Pass the values as float32 and compute on those, or prepare indices, positions and masks in the app. The counter"
-    " of an RNN's loop goes away with unroll=True."
+    "Prepare indices, positions and masks in the app, or pass them as float32. Embedding layers and loops also make"
+    " integer ops: look ids up in the app, and build RNNs with unroll=True."
 )
 _FOUR_DIMENSIONS = (
     "Merge axes with reshape so that no step has more than 4. GroupNormalization, channel shuffles, attention heads"
@@ -117,6 +120,7 @@ _ADVICE = {
     "tensor-type": {
         "*/INT16": _NOT_16X8,
         "*/INT32": _INTEGER_MATH,
+        "*/BOOL": "Cast the mask to float32 before moving it, or drop mask_zero=True and pass a float mask in.",
         "*/INT64": _INT32,
         "ARG_MAX/INT64": "Ask for int32 indices: tf.argmax(x, axis, output_type=tf.int32).",
         "TRANSPOSE_CONV/INT32": f"{_FIXED_BATCH}, so that the output's shape is a constant.",

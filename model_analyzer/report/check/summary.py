@@ -54,7 +54,8 @@ def _failures(model: ModelCheck) -> Iterator[Block]:
         for cause in check.causes(FAILS):
             key = (cause[0].rule, cause[0].message, *((finding.subgraph, finding.op) for finding in cause))
             merged.setdefault(key, (cause, []))[1].extend([check.name] if check.name in model.gpu else [])
-    for cause, targets in list(merged.values())[:_MOST_CAUSES]:
+    causes_first = sorted(merged.values(), key=lambda entry: entry[0][0].rule == "stranded-op")
+    for cause, targets in causes_first[:_MOST_CAUSES]:
         yield from finding_lines(cause, targets)
     if len(merged) > _MOST_CAUSES:
         yield Paragraph([f"and {wording.plural(len(merged) - _MOST_CAUSES, 'more cause')}; --format json has all"])
