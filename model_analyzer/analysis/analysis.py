@@ -13,6 +13,7 @@ from model_analyzer.analysis.metadata import ModelMetadata, describe_metadata
 from model_analyzer.analysis.requirements import find_micro_support, find_requirements
 from model_analyzer.analysis.requirements.result import MicroSupport, Requirements
 from model_analyzer.analysis.size import FileSize, measure_size
+from model_analyzer.collector import collector_paused
 from model_analyzer.graph import Extent, Model
 from model_analyzer.shapes import ShapedModel, infer_shapes
 
@@ -32,6 +33,7 @@ class Analysis:
         self.assumptions = assumptions
         self._verdicts: dict[str, GpuVerdict] = {}
 
+    @collector_paused()
     def complete(self) -> None:
         """Run every pass, after which the model's file is no longer needed."""
         for name, member in vars(Analysis).items():

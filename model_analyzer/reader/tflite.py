@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from model_analyzer import limits
 from model_analyzer._schema.tflite import ENUMS, TABLES
+from model_analyzer.collector import collector_paused
 from model_analyzer.errors import ModelError
 from model_analyzer.graph import (
     Extent,
@@ -59,6 +60,7 @@ class Decoder:
         self._opcodes: list[tuple[str, str | None, int]] = []
         self._options: dict[tuple[Any, ...], Options] = {}
 
+    @collector_paused()
     def decode(self, source: str, close: Callable[[], None], notices: tuple[Notice, ...]) -> Model:
         file = self._file
         root = file.record("Model", file.root())

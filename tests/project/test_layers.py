@@ -19,7 +19,7 @@ LAYERS = [
     {"graph"},
     {"_schema"},
     {"files", "quantities", "text_file"},
-    {"errors", "limits", "text", "_version"},
+    {"collector", "errors", "limits", "text", "_version"},
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names}
 PACKAGE = ROOT / "model_analyzer"

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from typing import NamedTuple
 
-from model_analyzer.analysis.memory.collector import collector_paused
 from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
 from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
@@ -11,6 +10,7 @@ from model_analyzer.analysis.memory.result import Buffer, LitertMemory, Subgraph
 from model_analyzer.analysis.memory.scratch import Region, Scratch, explain, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
 from model_analyzer.analysis.memory.weights import count_weights
+from model_analyzer.collector import collector_paused
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Subgraph
 from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS

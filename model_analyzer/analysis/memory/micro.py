@@ -5,7 +5,6 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
-from model_analyzer.analysis.memory.collector import collector_paused
 from model_analyzer.analysis.memory.micro_kernels import ALIGNMENT, KERNEL_RULES, RESIZING_OPS, UNREACHED_SCRATCH
 from model_analyzer.analysis.memory.micro_lifetimes import UNSEEN, Clock, EndlessCalls
 from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, buffers_out_of_reach, micro_op
@@ -14,6 +13,7 @@ from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, first_fit, 
 from model_analyzer.analysis.memory.result import Buffer, MicroMemory, Plan
 from model_analyzer.analysis.memory.scratch import Region, describe, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
+from model_analyzer.collector import collector_paused
 from model_analyzer.errors import MalformedOp, UsageError
 from model_analyzer.graph import Model, Shape, Subgraph, Tensor
 from model_analyzer.shapes import DataDependent, ShapedModel, output_shapes

@@ -1,4 +1,4 @@
-"""Keeps Python's cycle collector out of planning."""
+"""Keeps Python's cycle collector out of the reader and the passes."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Planning makes many tuples and no cycles. Each collection would scan the whole model and free nothing."""
+    """They make many tuples and no cycles. Each collection would scan the whole model and free nothing."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
