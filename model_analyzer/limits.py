@@ -8,6 +8,7 @@ DECODED_BYTES_PER_FILE_BYTE = 8
 DECODED_BYTES_ALLOWANCE = 1 << 18
 
 MAX_FLEXBUFFER_DEPTH = 32
+MAX_SETTINGS_DEPTH = 8
 
 # Containers. Each holds for one file with all that is nested in it. Stored entries are mapped, and cost no bytes.
 MAX_UNPACKED_BYTES = 4 << 30

@@ -44,7 +44,7 @@ def parse_size(value: object) -> int:
 
 def parse_count(value: object) -> int:
     prefixes = {"": 1, "b": 10**9} | {prefix: 1000**power for prefix, power in _POWERS.items()}
-    text = re.sub(r"\s*macs?\s*$", "", value, flags=re.I) if isinstance(value, str) else value
+    text = re.sub(r"macs?\s*$", "", value, flags=re.I) if isinstance(value, str) else value
     count = _scaled(text, prefixes)
     if count is None:
         raise UsageError(
@@ -54,7 +54,7 @@ def parse_count(value: object) -> int:
 
 
 def parse_percent(value: object) -> float:
-    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) ?(%?)", _normalized(value), re.ASCII)
+    match = re.fullmatch(r"(\d+(?:\.\d*)?|\.\d+) ?(%?)", _normalized(value), re.ASCII)
     if not match or float(match[1]) > 100:
         raise UsageError(f"{value!r} is not a percentage. Write a number from 0 to 100, like 90 or 99.5%.")
     percent = float(match[1])

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from model_analyzer import limits
 from model_analyzer.analysis.gate.policy import parse_settings
 from model_analyzer.errors import UsageError, did_you_mean
 from model_analyzer.files import real_file
@@ -77,9 +78,10 @@ def read_settings(path: str) -> SettingsFile:
 
 
 def _read_table(path: str) -> Any:
+    text = read_text(path)
     try:
-        tools = tomllib.loads(read_text(path)).get("tool")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        tools = tomllib.loads(text).get("tool")
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
     if not isinstance(tools, dict):
         return None
@@ -93,6 +95,7 @@ def _parse(path: str, table: Any) -> SettingsFile:
     try:
         if not isinstance(table, dict):
             raise UsageError("expected a table")
+        _require_printable(table, 0)
         entries = table.pop("overrides", [])
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise UsageError(f"write each override as [[tool.{_TABLE}.overrides]], with double brackets")
@@ -107,6 +110,16 @@ def _parse(path: str, table: Any) -> SettingsFile:
         return SettingsFile(folder, _settings(table, folder), overrides)
     except UsageError as error:
         raise UsageError(f"{path}, [tool.{_TABLE}]: {error}") from None
+
+
+def _require_printable(value: Any, depth: int) -> None:
+    """Messages quote values, and Python refuses to print these."""
+    if depth > limits.MAX_SETTINGS_DEPTH:
+        raise UsageError(f"values nest deeper than the limit of {limits.MAX_SETTINGS_DEPTH}")
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise UsageError("a number has more than 64 bits")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _require_printable(item, depth + 1)
 
 
 def _globs(files: Any) -> list[str]:

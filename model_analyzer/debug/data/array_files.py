@@ -40,8 +40,13 @@ def _reading(label: str) -> Iterator[None]:
 
 def _header(file: IO[bytes], label: str) -> tuple[Shape, bool, np.dtype]:
     read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-    shape, fortran_order, dtype = read(file)
-    if dtype.kind not in "biufcSU":
+    try:
+        shape, fortran_order, dtype = read(file)
+    except Exception:  # NumPy parses the header as Python, and lets the parser's errors through.
+        raise ValueError("its header cannot be read") from None
+    if min(shape, default=0) < 0 or math.prod(filter(None, shape)) * dtype.itemsize >> 62:
+        raise ValueError("its header describes no possible array")
+    if dtype.kind not in "biufcSU" or not dtype.itemsize:
         raise UsageError(f"{label} holds Python objects or records, which are not read. Save a plain array.")
     return shape, fortran_order, dtype
 

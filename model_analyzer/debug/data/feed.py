@@ -135,7 +135,9 @@ class Feeder:
     def _random(self, default_count: int) -> dict[str, Source]:
         options = self._options
         for slot in self._slots.values():
-            if math.prod(slot.stored_shape) * 8 > 2 * self._runner.session.limits.max_tensor_bytes:
+            if min(slot.stored_shape, default=0) < 0:
+                raise UsageError(f"{slot} has a negative size in the file, so no values can be drawn for it.")
+            if math.prod(filter(None, slot.stored_shape)) * 8 > 2 * self._runner.session.limits.max_tensor_bytes:
                 raise UsageError(f"{slot} is over the limit on a tensor's size. Raise it with --max-tensor-bytes.")
         count = options.limit or default_count * options.batch
         return {

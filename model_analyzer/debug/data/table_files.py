@@ -26,7 +26,7 @@ from model_analyzer.text_file import open_text
 Row = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 
 _LINES_TO_SNIFF, _WIDE_LINES_TO_SNIFF, _WIDE_LINE = 50, 3, 10_000
-_NUMBER = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)|true|false", re.I | re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|nan|inf|infinity)|true|false", re.I | re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234 and 1.234 mean one thing in Berlin and another in Boston.
 
 
