@@ -1,0 +1,106 @@
+"""Takes a model through every pass and every renderer."""
+
+import json
+import tempfile
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+from model_analyzer.analysis.analysis import Analysis, Assumptions
+from model_analyzer.analysis.diff.compare import compare
+from model_analyzer.analysis.gate.evaluate import evaluate
+from model_analyzer.analysis.gate.policy import RUNTIMES, Policy
+from model_analyzer.analysis.gate.result import CheckResult
+from model_analyzer.graph import Model
+from model_analyzer.reader import load
+from model_analyzer.reader.source import all_opened
+from model_analyzer.report.check.formats import CHECK_FORMATS, render_check
+from model_analyzer.report.diff import DIFF_FORMATS, render_diff
+from model_analyzer.report.formats import (
+    MEMORY_FORMATS,
+    MODEL_FORMATS,
+    NODE_DATA,
+    Request,
+    render_memory,
+    render_models,
+)
+from model_analyzer.report.html.notebook import summary_html
+from model_analyzer.report.resolver import render_resolver
+from model_analyzer.report.summary import Detail
+from model_analyzer.report.terminal import Screen
+from tests.support.models import control_flow
+
+_EVERYTHING = Detail(True, True, True)
+_BUDGETS = Policy(max_size=1, max_macs=1, max_arena=1, min_runtime=(1, 14, 0))
+
+
+@cache
+def _temporary() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="fuzz-")
+
+
+def saved(name: str, content: bytes) -> str:
+    """For parsers that take a path."""
+    path = Path(_temporary().name, name)
+    path.write_bytes(content)
+    return str(path)
+
+
+@cache
+def _other() -> Analysis:
+    return Analysis(load(control_flow().build()), Assumptions())
+
+
+def _well_formed(text: str, format: str) -> None:
+    if format in ("json", "sarif", "model-explorer"):
+        json.loads(text, parse_constant=int)  # NaN and Infinity are not JSON, and `int` refuses them.
+    elif format == "junit":
+        ElementTree.fromstring(text.encode())
+
+
+def render_result(result: CheckResult) -> None:
+    for format in CHECK_FORMATS:
+        _well_formed(render_check(result, format, Screen()), format)
+
+
+def render_report(analysis: Analysis) -> None:
+    for format in MODEL_FORMATS:
+        _well_formed(render_models([analysis], Request(format, _EVERYTHING)), format)
+    render_models([analysis], Request("rich", Detail(), Screen(40, bounded=True, colour=True)))
+    summary_html(analysis)
+
+
+def render_diffs(old: Analysis, new: Analysis) -> None:
+    found = compare(old, new)
+    for format in DIFF_FORMATS:
+        _well_formed(render_diff(found, format, ("any",), Screen(), full=True), format)
+
+
+def exercise(model: Model) -> None:
+    analysis = Analysis(model, Assumptions())
+    analysis.complete()
+    render_report(analysis)
+    render_models([analysis], Request("tf", _EVERYTHING, gpu_target="litert"))
+    for node_data in NODE_DATA[1:]:
+        render_models([analysis], Request("model-explorer", _EVERYTHING, node_data=node_data))
+    for runtime in RUNTIMES:
+        for format in MEMORY_FORMATS:
+            _well_formed(render_memory([analysis], runtime, Request(format, _EVERYTHING)), format)
+    render_resolver(analysis.micro_support)
+    checks = (evaluate(model, _BUDGETS._replace(runtime=runtime), None)[0] for runtime in RUNTIMES)
+    render_result(CheckResult(tuple(checks), ()))
+    render_diffs(_other(), analysis)
+    assert not compare(analysis, analysis).failures, "a model differs from itself"
+
+
+_exercised: set[tuple[str, int]] = set()
+
+
+def exercise_all(content: bytes) -> None:
+    """Most mutants of a container hold a model that was seen before, and that is not worth the time again."""
+    with all_opened(content) as entries:
+        for entry in entries[:3]:
+            key = (entry.source, hash(bytes(entry.content) if isinstance(entry, Model) else entry.message))
+            if key not in _exercised:
+                _exercised.add(key)
+                exercise(entry) if isinstance(entry, Model) else render_result(CheckResult((), (entry,)))
