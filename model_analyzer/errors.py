@@ -7,6 +7,10 @@ class ModelError(ValueError):
     """The input is not a readable model. The message names the cause and the fix."""
 
 
+class OverLimit(ModelError):
+    """The input may be sound, but it is past one of the limits."""
+
+
 class UsageError(ValueError):
     """An argument or a setting is wrong. The message says what would be right."""
 

@@ -2,6 +2,12 @@
 
 MAX_RANK = 16
 
+# Of one model, over all its subgraphs.
+MAX_OPERATORS = 1_000_000
+MAX_TENSORS = 2_000_000
+MAX_SUBGRAPHS = 100_000
+MAX_TABLES_IN_LIST = 2_000_001  # any other list; the longest has an empty buffer, and one for each tensor
+
 # Offsets may share a target, so a small file can describe an enormous model. Decoding stops at
 # this many bytes for each byte of the file, plus an allowance that lets tiny files share freely.
 DECODED_BYTES_PER_FILE_BYTE = 8
@@ -19,7 +25,8 @@ MAX_CONTAINER_ENTRIES = 200_000
 MAX_CONTAINER_MODELS = 1_000
 MAX_WEIGHT_FILES = 256
 
-# The interpreter's. Callers can raise the last two.
 MAX_CALL_DEPTH = 64
+
+# The interpreter's, which callers can raise.
 DEFAULT_MAX_ITERATIONS = 100_000
 DEFAULT_MAX_TENSOR_BYTES = 4 << 30

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from model_analyzer import limits
-from model_analyzer.errors import ModelError
+from model_analyzer.errors import OverLimit
 from model_analyzer.graph import Extent, Notice
 
 FindWeights = Callable[[str], memoryview]  # from a group's name; raises ModelError with the reason
@@ -39,10 +39,6 @@ class Member(NamedTuple):
     find_weights: FindWeights
     notices: tuple[Notice, ...] = ()
     must_hold_model: bool = False
-
-
-class OverLimit(ModelError):
-    """The search stopped short, so a model may have been missed."""
 
 
 class Budget:

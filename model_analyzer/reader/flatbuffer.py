@@ -7,7 +7,7 @@ from operator import add, itemgetter
 from typing import Any, NamedTuple
 
 from model_analyzer import limits
-from model_analyzer.errors import ModelError
+from model_analyzer.errors import ModelError, OverLimit
 
 Field = tuple[str, int, str, float | None, str | None]  # name, slot, kind, default, reference
 
@@ -128,8 +128,14 @@ class FlatBuffer:
             return _SHORT_INTS[count](self._data, position)
         return self.numbers("i", position)
 
+    def count(self, position: int) -> int:
+        """The number of tables in a vector."""
+        return self.extent(position, 4)[1] // 4 if position else 0
+
     def tables(self, position: int) -> list[int]:
         """The positions of the tables in a vector."""
+        if (count := self.count(position)) > limits.MAX_TABLES_IN_LIST:
+            raise OverLimit(f"it has a list of {count:,} tables, and the limit is {limits.MAX_TABLES_IN_LIST:,}")
         offsets = self.numbers("I", position)
         self.spend(len(offsets) * _TABLE_COST)
         return list(map(add, range(position + 4, position + 4 + 4 * len(offsets), 4), offsets))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from model_analyzer.errors import ModelError
-from model_analyzer.reader.entries import Budget, Member, OverLimit, refuse_overlap
+from model_analyzer.errors import ModelError, OverLimit
+from model_analyzer.reader.entries import Budget, Member, refuse_overlap
 from model_analyzer.reader.flatbuffer import Field, FlatBuffer
 
 MAGIC = b"LITERTLM"

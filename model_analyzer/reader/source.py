@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from typing import IO, Any, TypeAlias
 
 from model_analyzer import limits
-from model_analyzer.errors import ModelError
+from model_analyzer.errors import ModelError, OverLimit
 from model_analyzer.files import real_file
 from model_analyzer.graph import Model
 from model_analyzer.reader import sniff, weights
@@ -74,6 +74,17 @@ def holds_model(path: str) -> bool:
     from model_analyzer.reader import containers
 
     return containers.holds_model(Found(path, content, weights.nowhere))
+
+
+def loose_models(path: str) -> list[memoryview]:
+    """The undecoded models in a regular file, unless it is an archive, which holds their weights too."""
+    content = _open(path)
+    if sniff.is_model(content):
+        return [content]
+    from model_analyzer.reader.containers import form_of
+
+    entries = _find(path)[1] if form_of(lambda size: bytes(content[:size])) in ("gzip", "source") else []
+    return [entry.content for entry in entries if isinstance(entry, Found)]
 
 
 def _find(source: Source) -> tuple[str, list[Found | Unreadable]]:
@@ -163,6 +174,8 @@ def _decode(entry: Found | Unreadable) -> Model | Unreadable:
             f"the file is cut short (truncated) or damaged: {error}, but has only {len(content):,} bytes. "
             "Download or export the model again."
         )
+    except OverLimit as error:
+        problem = f"{error}. Split the model, or if it is not that large, download or export it again."
     except ModelError as error:
         problem = f"the model is damaged: {error}. Download or export it again."
     else:

@@ -21,6 +21,7 @@ from model_analyzer.graph import (
     Tensor,
 )
 from model_analyzer.graph.options import NO_OPTIONS, OPTIONS_TABLE_OF_OP, zeroed_options
+from model_analyzer.reader.bounds import charge_ports, check_counts
 from model_analyzer.reader.flatbuffer import FlatBuffer
 from model_analyzer.reader.storage import read_quantization, read_sparsity, read_variant_types
 from model_analyzer.reader.weights import ExternalWeights
@@ -29,6 +30,7 @@ T = TypeVar("T")
 
 _NO_OFFSET = 1  # Offsets 0 and 1 are placeholders: the data is inline, or there is none.
 _OMITTED = -1
+_LONGEST_FREE_OPTION = 64
 _DTYPES = ENUMS["TensorType"]
 _make = tuple.__new__  # A NamedTuple's own constructor takes twice as long.
 
@@ -64,6 +66,7 @@ class Decoder:
     def decode(self, source: str, close: Callable[[], None], notices: tuple[Notice, ...]) -> Model:
         file = self._file
         root = file.record("Model", file.root())
+        check_counts(file, root["subgraphs"])
         extents = [self._buffer_extent(position) for position in file.tables(root["buffers"])]
         self._buffers = [extent and file.view(*extent) for extent in extents]
         file.spend(sum(extent[1] for extent in set(extents) if extent))  # Passes may scan each distinct one.
@@ -75,6 +78,8 @@ class Decoder:
         _check_calls(subgraphs)
         for index in root["metadata_buffer"]:
             _item(self._buffers, index, "the metadata list", "buffer")
+        signatures = tuple(self._signature(position, subgraphs) for position in file.tables(root["signature_defs"]))
+        charge_ports(file, subgraphs, signatures)
         return Model(
             source=source,
             size=len(self._content),
@@ -82,7 +87,7 @@ class Decoder:
             schema_version=root["version"],
             description=root["description"] or None,
             subgraphs=subgraphs,
-            signatures=tuple(self._signature(position, subgraphs) for position in file.tables(root["signature_defs"])),
+            signatures=signatures,
             metadata=tuple(map(self._metadata, file.tables(root["metadata"]))),
             metadata_buffers=root["metadata_buffer"],
             buffers=tuple(self._buffers),
@@ -144,8 +149,10 @@ class Decoder:
         shape, dtype, buffer, name, quantization, is_variable, sparsity, signature, has_rank, variants, external = (
             file.fields("Tensor", position)
         )
-        if external and external not in self._external:
-            raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
+        if external:
+            if external not in self._external:
+                raise ModelError(f"T#{index} of {subgraph} refers to external buffer {external}, which is not listed")
+            file.spend(len(self._external[external].group) + len(self._external[external].packing))  # as listed
         if buffer and buffer >= len(self._buffers):
             raise _out_of_range(f"T#{index} of {subgraph}", "buffer", buffer, len(self._buffers))
         dimensions, free_dimensions = file.ints(shape), file.ints(signature) if signature else None
@@ -196,6 +203,8 @@ class Decoder:
         if opcode >= len(self._opcodes):
             raise _out_of_range(f"Op#{index} of Subgraph#{subgraph}", "operator code", opcode, len(self._opcodes))
         op_type, custom_code, version = self._opcodes[opcode]
+        if custom_code:
+            file.spend(len(custom_code))  # Reports repeat it for each op.
         if options2 and options2_type:
             decoded = self._builtin_options(op_type, "BuiltinOptions2", options2_type, options2)
         else:
@@ -236,9 +245,14 @@ class Decoder:
             return Options(table, {})
         # Equal scalars give equal options. Vectors and strings are in the key by position, so they never collide.
         key = (table, None, *self._file.fields(table, position))
-        return self._options.get(key) or self._options.setdefault(
-            key, Options(table, self._file.record(table, position))
-        )
+        if known := self._options.get(key):
+            return known
+        record = self._file.record(table, position)
+        options = Options(table, record)
+        # Passes go through long ones for each op, so each op is to pay for decoding them.
+        if all(isinstance(value, int | float) or len(value) <= _LONGEST_FREE_OPTION for value in record.values()):
+            self._options[key] = options
+        return options
 
     def _custom_options(self, place: tuple[int, int], inline: int, offset: int, size: int) -> memoryview | None:
         if offset > _NO_OFFSET:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from model_analyzer import limits
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Model, Subgraph
 from model_analyzer.shapes.calls import Argument, Returned
@@ -10,10 +11,10 @@ from model_analyzer.shapes.loading import load_problems, model_problems
 from model_analyzer.shapes.result import Problem, ShapedModel, ShapedSubgraph
 from model_analyzer.shapes.walk import Walk
 
-_MAX_CALL_DEPTH = 64
 # Callees are walked again for each new set of shapes. Past this much work their results count as unknown.
 _WALKS_PER_SUBGRAPH = 4
 _WORK_ALLOWANCE = 50_000
+_OPERANDS_PER_OP = 4
 
 
 def infer_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]] | None = None) -> ShapedModel:
@@ -58,7 +59,8 @@ def _unwritten_inputs(shaped: ShapedSubgraph) -> Iterator[Problem]:
 
 
 def _work(graph: Subgraph) -> int:
-    return 1 + len(graph.operators) + len(graph.tensors)
+    operands = sum([len(op.inputs) + len(op.outputs) for op in graph.operators]) + len(graph.inputs + graph.outputs)
+    return 1 + len(graph.operators) + len(graph.tensors) + operands // _OPERANDS_PER_OP
 
 
 class _Walks:
@@ -68,7 +70,8 @@ class _Walks:
         self._done: dict[tuple[int, tuple[Argument, ...], bool], tuple[Walk, Returned]] = {}
         self._active: list[int] = []
         self._resized = False
-        self._budget = _WALKS_PER_SUBGRAPH * sum(map(_work, model.subgraphs)) + _WORK_ALLOWANCE
+        self._work = list(map(_work, model.subgraphs))
+        self._budget = _WALKS_PER_SUBGRAPH * sum(self._work) + _WORK_ALLOWANCE
 
     def enter(self, index: int, arguments: Mapping[int, Argument]) -> Walk:
         self._resized = bool(arguments)
@@ -87,8 +90,8 @@ class _Walks:
             raise MalformedOp(f"Subgraph#{index} calls itself")
         graph, key = self._graphs[index], (index, arguments, self._resized)
         if key not in self._done:
-            self._budget -= _work(graph)
-            if self._budget < 0 or len(self._active) > _MAX_CALL_DEPTH:
+            self._budget -= self._work[index]
+            if self._budget < 0 or len(self._active) > limits.MAX_CALL_DEPTH:
                 results = tuple(Argument(tensor.dtype, None) for tensor in graph.outputs)
                 return Returned(results, "its calls are too many or too deep to follow")
             walk = self._walk(index, {t.index: argument for t, argument in zip(graph.inputs, arguments, strict=True)})

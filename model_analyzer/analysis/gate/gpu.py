@@ -10,6 +10,8 @@ from model_analyzer.analysis.gpu import Finding, GpuVerdict, changes_placement
 from model_analyzer.analysis.gpu.blockers import is_blocker
 from model_analyzer.graph import Model
 
+_LONGEST_LABEL = 1000  # A baseline repeats it for each finding.
+
 
 def gpu_findings(analysis: Analysis, target: str, policy: Policy) -> Iterator[CheckFinding]:
     model, verdict = analysis.model, analysis.verdict(target)
@@ -35,7 +37,7 @@ def gpu_findings(analysis: Analysis, target: str, policy: Policy) -> Iterator[Ch
             finding.op,
             finding.op_name,
             finding.tensor,
-            _label(model, finding),
+            _label(model, finding)[:_LONGEST_LABEL],
         )
     if verdict.outcome == "none" and FAILS not in statuses and not any(map(is_blocker, findings)):
         summary, fix = GATE_RULES["nothing-on-gpu"]
@@ -55,7 +57,7 @@ def _status(finding: Finding, policy: Policy) -> str:
 def _label(model: Model, finding: Finding) -> str:
     subgraph = model.subgraphs[finding.subgraph]
     if finding.op is not None:
-        return next((tensor.name for tensor in subgraph.operators[finding.op].present_outputs), "")
+        return next((tensor.name for tensor in subgraph.operators[finding.op].outputs if tensor), "")
     return "" if finding.tensor is None else subgraph.tensors[finding.tensor].name
 
 
