@@ -1,6 +1,7 @@
 """The command group, and the one place where errors become messages and exit statuses."""
 
 import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,16 @@ class _Commands(click.Group):
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
         """The first word can be a model too."""
         return super().shell_complete(ctx, incomplete) or click.Path().shell_complete(ctx, self.params[0], incomplete)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """These can come from anywhere, even from printing the help."""
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            complain(f"{error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        except MemoryError:
+            complain("out of memory")
+        sys.exit(BAD_INPUT)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 
 from model_analyzer.errors import UsageError
 from model_analyzer.files import refuse_overwriting, replacing
@@ -14,7 +15,14 @@ _NARROWEST = 40
 
 
 def complain(message: str, level: str = "error") -> None:
-    print(encodable(f"{level}: {visible(message)}", sys.stderr.encoding), file=sys.stderr)
+    with suppress(OSError):  # The exit status still tells.
+        print(encodable(f"{level}: {visible(message)}", sys.stderr.encoding), file=sys.stderr)
+
+
+def protect_inputs(output: str, inputs: Iterable[str]) -> None:
+    from model_analyzer.reader.weight_files import with_weight_files
+
+    refuse_overwriting(output, with_weight_files(inputs))
 
 
 class Output:
@@ -23,7 +31,7 @@ class Output:
     def __init__(self, path: str | None = None, inputs: Iterable[str] = ()) -> None:
         self._path = None if path == "-" else path
         if self._path is not None:
-            refuse_overwriting(self._path, inputs)
+            protect_inputs(self._path, inputs)
 
     @property
     def screen(self) -> Screen:

@@ -2,11 +2,11 @@
 
 import gc
 import os
-import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from model_analyzer.cli.process import reset_signals_in_worker
 from model_analyzer.cli.progress import tracked
 from model_analyzer.errors import UsageError
 
@@ -49,5 +49,5 @@ def _mapped(function: Callable[[Any], Result], files: Sequence[Any], processes: 
 
 
 def _start_worker(collection_threshold: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
+    reset_signals_in_worker()
     gc.set_threshold(collection_threshold)

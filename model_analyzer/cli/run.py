@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from model_analyzer.cli.options import MODEL_PATH, format_option
-from model_analyzer.cli.output import FAILED, Output
+from model_analyzer.cli.output import FAILED, Output, protect_inputs
 from model_analyzer.cli.running import (
     RUN_FORMATS,
     data_options,
@@ -23,7 +23,6 @@ from model_analyzer.debug.data.saving import saving
 from model_analyzer.debug.selectors import activations, select
 from model_analyzer.debug.watching import Printed, RunSummary, Watch, run_watched
 from model_analyzer.errors import UsageError
-from model_analyzer.files import refuse_overwriting
 from model_analyzer.report.json.debug import printed_json, run_json
 from model_analyzer.report.json.plain import dump_json
 from model_analyzer.report.sections.running import printed_document, run_document
@@ -103,7 +102,7 @@ def command(
     if dump and output and os.path.realpath(dump) == os.path.realpath(output):
         raise UsageError("--dump and -o name the same file")
     for path in filter(None, (dump, output)):
-        refuse_overwriting(path, input_paths(model, flags))
+        protect_inputs(path, input_paths(model, flags))
     with ExitStack() as cleanup:
         runner = Runner(open_session(model, flags, cleanup), flags["signature"])
         loaded = runner.session.model

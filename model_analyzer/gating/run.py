@@ -16,6 +16,7 @@ from model_analyzer.gating.settings_file import SettingsFile
 from model_analyzer.graph import Model
 from model_analyzer.reader.entries import Unreadable
 from model_analyzer.reader.source import IN_MEMORY, STANDARD_INPUT, Source, all_opened
+from model_analyzer.reader.weight_files import with_weight_files
 
 _NAMELESS = (IN_MEMORY, STANDARD_INPUT)
 
@@ -82,7 +83,7 @@ def run_check(
 ) -> CheckResult:
     """`settings` are parsed, and win over those of `file`. With `new_baseline`, today's findings are written there."""
     if new_baseline is not None:
-        refuse_overwriting(new_baseline, (model for model in models if isinstance(model, str)))
+        refuse_overwriting(new_baseline, with_weight_files(model for model in models if isinstance(model, str)))
     checker = _Checker(settings, file, {}, is_recording=new_baseline is not None, is_only_file=len(models) == 1)
     outcomes = [outcome for outcomes in map_files(checker, models) for outcome in outcomes]
     checked = [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)]
