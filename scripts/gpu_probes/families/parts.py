@@ -48,6 +48,11 @@ def probes() -> Iterator[Probe]:
     yield probe(op("CAST", op("GREATER", *_split(), kind="bool"), kind="f32"))
     for name in ("SUB", "MUL", "ADD"):
         yield from _orders(name)
+    a, b = _split()
+    for name, part, at in product(("SUB", "MUL", "ADD"), (a, op("EXP", a)), (0, 1)):
+        other = x(a.shape)
+        mixed = op(name, other, part) if at else op(name, part, other)
+        yield probe(op("SUB", mixed, b), name=f"{name} with {'a' if part is a else 'f(a)'} as operand {at}, less b")
     for shape, axis in (((1, 2, 8), 1), ((1, 2, 4, 8), 1), ((1, 4, 2, 8), 2)):
         parts = movement.ALONG["UNPACK"](x(shape), axis)
         yield from (probe(op(name, *parts)) for name in ("SUB", "ADD"))

@@ -7,6 +7,7 @@ from model_analyzer.graph.dtypes import FLOATS
 
 _SPLITS = ("SPLIT", "SPLIT_V", "UNPACK")
 _COMMUTED = ("ADD", "ADD_N", "MUL")  # The accelerator may swap their operands.
+_LONGEST_CHAIN = 64  # keeps the pass linear
 
 
 def _runtime_inputs(op: Operator) -> list[Tensor]:
@@ -88,25 +89,31 @@ def not_fused_into_split(op: Operator, view: GraphView, *, elementwise: frozense
         split = _split_behind(other, view)
         if split is None or part.shape != op.output().shape:
             continue
-        first = _start_of_chain(part, view, elementwise)
-        if first is None or first.index != split.output().index or first.index == other.index:
+        first = split.output()
+        if first.index == other.index or not _leads_to(split, part, view, elementwise):
             continue
         if op.type == "ADD" and _only_reader_of_split(op, view):  # It is dropped before anything is fused.
             return None
-        if (at == 1 or first is not part) if op.type in _COMMUTED else at == 0:
+        if (at == 1 or first.index != part.index) if op.type in _COMMUTED else at == 0:
             return Found(f"op {split.index} ({split.name})", part)
     return None
 
 
-def _start_of_chain(tensor: Tensor, view: GraphView, elementwise: frozenset[str]) -> Tensor | None:
-    """Follows elementwise ops of one runtime input upwards. None if anything else needs a tensor on the way."""
-    reader = len(view.ops)
-    while len(view.readers.get(tensor.index, ())) == 1 and tensor.index not in view.outputs:
-        source = view.producers.get(tensor.index)
-        if source is None or source.type not in elementwise or source.index not in view.on_gpu:
-            return tensor
-        inputs = _runtime_inputs(source)
-        if len(inputs) != 1 or source.index >= reader:
-            return tensor
-        tensor, reader = inputs[0], source.index
-    return None
+def _leads_to(split: Operator, end: Tensor, view: GraphView, elementwise: frozenset[str]) -> bool:
+    """Whether elementwise ops carry the first part to `end` as their main operand, and nothing else needs it."""
+    tensor = split.output()
+    for _ in range(_LONGEST_CHAIN):
+        readers = view.readers.get(tensor.index, ())
+        if len(readers) != 1 or tensor.index in view.outputs or tensor.shape != end.shape:
+            return False
+        if tensor.index == end.index:
+            return True
+        (reader,) = readers
+        if reader.type not in elementwise or reader.index not in view.on_gpu:
+            return False
+        if reader.type not in _COMMUTED and tensor.index not in [t.index for t in _runtime_inputs(reader)[:1]]:
+            return False
+        if any(t.index != tensor.index and view.producers.get(t.index) is split for t in reader.present_inputs):
+            return False
+        tensor = reader.output()
+    return False
