@@ -242,3 +242,19 @@ def test_python_data_in_any_form(data):
 def test_no_samples_do_not_pass():
     with pytest.raises(UsageError, match="nothing was compared"):
         validate(CLASSIFIER, "fp16", iter(()))
+
+
+@pytest.mark.parametrize("against", ["fp16", "model.tflite"])
+def test_nan_on_both_sides_is_not_accurate(against, verdict, save):
+    found = verdict(save(chain("LOG")), "--against", against, "--input-range", "-2,-1")
+    assert (found["passed"], found["tolerance_needed"], found["outputs"][0]["top1_agreement"]) == (False, None, 0)
+    assert "512 of 512 output values are NaN" in found["notes"][-1]
+
+
+def test_agreeing_with_litert_on_nan_is_noted_and_is_not_enough():
+    model = chain("LOG", shape=(1, 2)).build()
+    found = validate(model, "litert", np.float32([[-1, 2]]))
+    assert found.passed
+    assert "1 of 2 output values are NaN" in found.to_dict()["notes"][0]
+    with pytest.raises(UsageError, match="nothing was compared: 2 of 2"):
+        validate(model, "litert", np.float32([[-1, -2]]))

@@ -23,6 +23,7 @@ class Difference(NamedTuple):
     cosine: float | None
     top1_agreement: float | None  # over the last axis
     problem: str | None
+    shared_nans: int  # values that are NaN on both sides, which no figure above covers
 
     def within(self, tolerance: Tolerance) -> bool:
         return self.error <= (tolerance.steps if self.unit == "steps" else tolerance.relative) and not self.problem
@@ -39,7 +40,7 @@ class Comparison:
     def __init__(self, *, steps: bool = True) -> None:
         self._integer_unit = "steps" if steps else "share"
         self._unit, self._problem = "relative", ""
-        self._count = self._differing = self._rows = self._agreeing = 0
+        self._count = self._differing = self._rows = self._agreeing = self._shared_nans = 0
         self._largest = self._worst = 0.0
         self._signal = self._noise = self._energy = self._product = 0.0
 
@@ -57,7 +58,8 @@ class Comparison:
         with np.errstate(all="ignore"):
             self._add_numbers(actual, reference)
         if actual.ndim and actual.shape[-1] > 1 and actual.size and "c" not in kinds and self._unit != "share":
-            self._agreeing += int(np.sum(actual.argmax(-1) == reference.argmax(-1)))
+            has_winner = ~(np.isnan(actual) | np.isnan(reference)).any(-1)
+            self._agreeing += int(np.sum(has_winner & (actual.argmax(-1) == reference.argmax(-1))))
             self._rows += actual.size // actual.shape[-1]
         return self
 
@@ -65,7 +67,9 @@ class Comparison:
         finite = np.isfinite(actual) & np.isfinite(reference)
         differs = actual != reference
         if not finite.all():
-            differs = differs & ((actual == actual) | (reference == reference))  # NaN equals NaN here.
+            shared = np.isnan(actual) & np.isnan(reference)
+            self._shared_nans += int(np.count_nonzero(shared))
+            differs = differs & ~shared
             if (differs & ~finite).any():
                 self._problem = self._problem or "NaN or infinity on one side only"
             actual, reference = actual[finite], reference[finite]
@@ -106,4 +110,5 @@ class Comparison:
             self._product / norms if 0 < norms < math.inf and self._unit == "relative" else None,
             self._agreeing / self._rows if self._rows else None,
             self._problem or None,
+            self._shared_nans,
         )

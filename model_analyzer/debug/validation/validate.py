@@ -1,5 +1,6 @@
 """Chooses the comparison, and feeds it."""
 
+import math
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -97,7 +98,25 @@ def validate(session: Session, request: Request) -> Validated:
             result = _NAMED[mode](runner, request, empty, cleanup)
     if not result.runs or not any(found.count or found.problem for found in result.outputs.values()):
         raise UsageError("nothing was compared: the data has no samples, or the model gave no values")
-    return result
+    return _with_shared_nans(result)
+
+
+def _with_shared_nans(result: Validated) -> Validated:
+    """Two runtimes may rightly agree on a NaN. But where accuracy is the question, a NaN is never a good answer."""
+    faulty = {name: found for name, found in result.outputs.items() if found.shared_nans}
+    if not faulty:
+        return result
+    nans, count = sum(found.shared_nans for found in faulty.values()), sum(f.count for f in result.outputs.values())
+    note = f"{nans:,} of {count:,} output values are NaN on both sides. `run --check-numerics` finds the op."
+    if result.mode in ("fp16", "model"):
+        failed = {
+            name: found._replace(error=math.inf, problem=found.problem or "NaN on both sides")
+            for name, found in faulty.items()
+        }
+        result = result._replace(outputs={**result.outputs, **failed})
+    elif nans == count and result.passed:
+        raise UsageError(f"nothing was compared: {note}")
+    return result._replace(notes=(*result.notes, note))
 
 
 def _feed(runner: Runner, request: Request, cleanup: ExitStack, random_samples: int = _RANDOM_SAMPLES) -> Feed:
