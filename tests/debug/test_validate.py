@@ -72,6 +72,18 @@ class TestLitert:
         assert validate(path, kernels=kernels, tolerance=relative, tolerance_steps=steps)
         assert not validate(path, kernels=kernels, tolerance=0.9 * relative, tolerance_steps=max(steps - 1, 0))
 
+    def test_the_steps_that_fast_kernels_get_do_not_excuse_wrong_labels(self, break_add):
+        model = ModelBuilder()
+        graph = model.subgraph()
+        x, y, above = graph.input((1, 64)), graph.tensor((1, 64)), graph.tensor((1, 64), "BOOL")
+        graph.op("ADD", [x, x], [y])
+        graph.op("GREATER", [y, graph.constant(0.5)], [above])
+        graph.output(above)
+        assert validate(model.build(), kernels="xnnpack")
+        break_add()
+        found = validate(model.build(), kernels="xnnpack").to_dict()
+        assert (found["passed"], found["first_divergence"]["op"]["op"]) == (False, "ADD")
+
     def test_a_second_signature(self, break_add):
         model = chain("RELU")
         graph = model.subgraph()

@@ -21,11 +21,17 @@ class Peer(Protocol):
 
 
 def compare(
-    runner: Runner, feed: Feed, peer: Peer, tolerance: Tolerance, run: Callable[[list[Array]], Outputs] | None = None
+    runner: Runner,
+    feed: Feed,
+    peer: Peer,
+    tolerance: Tolerance,
+    run: Callable[[list[Array]], Outputs] | None = None,
+    labels: Collection[str] = (),
 ) -> tuple[int, dict[str, Difference], Divergence | None]:
     """The number of runs, each output's difference, and where the first failing sample goes wrong.
 
     Only outputs are compared, as the peer really runs, until they differ. That one sample is then run again, op by op.
+    The outputs in `labels` are right or wrong, however few steps apart.
     """
     comparisons: dict[str, Comparison] = {}
     runs, searched, divergence = 0, False, None
@@ -33,7 +39,7 @@ def compare(
         with naming(batch):
             inputs = list(map(runner.on_host, runner.checked(batch.inputs, quantize=feed.quantize)))
             for name, pair in peer.outputs(inputs, (run or runner.run)(inputs)).items():
-                comparison = comparisons.setdefault(name, Comparison()).add(*pair)
+                comparison = comparisons.setdefault(name, Comparison(steps=name not in labels)).add(*pair)
                 if not searched and not comparison.result().within(tolerance):
                     searched, divergence = True, next(_divergences(runner, batch, inputs, peer, tolerance), None)
         runs += 1

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from model_analyzer.debug.data.array_files import Archive
 from model_analyzer.debug.data.feed import DataOptions, Feed, Feeder, archive_keys
+from model_analyzer.debug.statistics import has_real_values
 from model_analyzer.debug.validation import litert
 from model_analyzer.debug.validation.backends import HostPeer
 from model_analyzer.debug.validation.difference import Tolerance
@@ -127,7 +128,11 @@ def _against_litert(runner: Runner, request: Request, empty: Validated, cleanup:
     from importlib.metadata import version
 
     peer, feed = litert.LitertPeer(runner, request.kernels, cleanup), _feed(runner, request, cleanup)
-    runs, outputs, divergence = compare(runner, feed, peer, empty.tolerance)
+    # Steps allow for rounding. A class index or a boolean that is one step off is simply another answer.
+    labels = [name for name, t in runner.ports.outputs.items() if not has_real_values(t)]
+    runs, outputs, divergence = compare(
+        runner, feed, peer, empty.tolerance, labels=() if request.kernels == "reference" else labels
+    )
     against = f"LiteRT {version('ai-edge-litert')}, {request.kernels} kernels"
     return empty._replace(
         against=against, inputs=feed.description, runs=runs, outputs=outputs, first_divergence=divergence
