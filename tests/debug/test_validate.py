@@ -93,6 +93,7 @@ class TestLitert:
         graph.output(z)
         model.signature("second", graph, {"a": x}, {"b": z})
         assert validate(model.build(), signature="second")
+        assert "Pass --signature for 'second'" in validate(model.build(), "fp16").to_dict()["notes"][-1]
         break_add()
         first = validate(model.build(), signature="second").to_dict()["first_divergence"]
         assert first["op"] == {"subgraph": 1, "index": 0, "op": "ADD"}

@@ -99,6 +99,10 @@ def validate(session: Session, request: Request) -> Validated:
             result = _NAMED[mode](runner, request, empty, cleanup)
     if not result.runs or not any(found.count or found.problem for found in result.outputs.values()):
         raise UsageError("nothing was compared: the data has no samples, or the model gave no values")
+    others = [repr(entry.key) for entry in session.model.signatures if entry.subgraph != runner.graph.index]
+    if others and request.signature is None:
+        note = f"Only Subgraph#0 was run. Pass --signature for {', '.join(others)}."
+        result = result._replace(notes=(*result.notes, note))
     return _with_shared_nans(result)
 
 
