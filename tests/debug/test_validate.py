@@ -271,3 +271,12 @@ def test_agreeing_with_litert_on_nan_is_noted_and_is_not_enough():
     assert "1 of 2 output values are NaN" in found.to_dict()["notes"][0]
     with pytest.raises(UsageError, match="nothing was compared: 2 of 2"):
         validate(model, "litert", np.float32([[-1, -2]]))
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"), [(["fp16", "--kernels", "xnnpack"], "needs --against litert"), (["y.npy"], "numpy.savez")]
+)
+def test_a_request_that_cannot_be_met(flags, message, run):
+    np.save("y.npy", np.zeros((1, 10)))
+    result = run("validate", CLASSIFIER, "--against", *flags)
+    assert (result.exit_code, message in result.stderr) == (2, True)

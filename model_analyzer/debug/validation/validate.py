@@ -64,6 +64,8 @@ def _mode_of(against: Source | None) -> str:
     if not os.path.exists(real_file(path)):
         hint = did_you_mean(path, NAMED_MODES)
         raise UsageError(f"{path!r} is no file, and none of {', '.join(NAMED_MODES)}.{hint}")
+    if path.lower().endswith(".npy"):
+        raise UsageError(f"{path}: expected outputs go in an .npz file. Save them with numpy.savez.")
     return "recorded" if _holds_arrays(path) else "model"
 
 
@@ -79,6 +81,8 @@ def _holds_arrays(path: str) -> bool:
 
 def validate(session: Session, request: Request) -> Validated:
     mode, against = _mode_of(request.against), request.against
+    if request.kernels != "reference" and mode != "litert":
+        raise UsageError("--kernels chooses among LiteRT's kernels, so it needs --against litert")
     default = _TOLERANCES["fast kernels" if mode == "litert" and request.kernels != "reference" else mode]
     tolerance = Tolerance(
         default.relative if request.tolerance is None else request.tolerance,
