@@ -217,6 +217,14 @@ class TestRecorded:
         weights.data = (weights.data.view(np.float32) * 2).view(np.uint8)
         assert verdict(save(model), "--against", "all.npz")["first_divergence"]["op"]["index"] == 4
 
+    @pytest.mark.parametrize("path", [CLASSIFIER, CLASSIFIER_INT8])
+    @pytest.mark.parametrize("flags", [[], ["--dequantize"]])
+    def test_a_dump_supplies_its_own_inputs(self, path, flags, run):
+        np.save("images.npy", IMAGES)
+        assert run("run", path, "--input", "images.npy", "--quantize", "--dump", "all.npz", *flags).exit_code == 0
+        found = validate(path, "all.npz").to_dict()
+        assert (found["passed"], found["runs"]) == (True, 3)
+
     @pytest.mark.parametrize(("rows", "message"), [(2, "fewer samples"), (4, "more samples")])
     def test_the_counts_must_agree(self, rows, message, workdir):
         np.savez("expected.npz", np.zeros((rows, 10), np.float32))

@@ -17,6 +17,7 @@ from model_analyzer.debug.data.saving import entry_key
 from model_analyzer.debug.data.source import Slot, Source, fits, sliced
 from model_analyzer.debug.data.table_files import open_table
 from model_analyzer.errors import UsageError, did_you_mean
+from model_analyzer.graph.labels import tensor_label
 from model_analyzer.reader.metadata import read_model_card
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.ports import allowed_shape, in_order, input_name, is_array, is_quantized
@@ -176,7 +177,7 @@ class Feeder:
         return {slot.name: self._typed(source, slot)}
 
     def _from_archive(self, key: str | None, archive: Archive) -> dict[str, Source]:
-        keys = archive_keys(archive, self._ports.inputs)
+        keys = archive_keys(archive, self._ports.inputs, self._ports.subgraph)
         if key is not None or len(self._slots) == 1:
             name = self._named(key)
             found = keys.get(name) or (next(iter(archive.keys)) if len(archive.keys) == 1 else None)
@@ -297,10 +298,11 @@ def _first_bytes(path: str) -> bytes:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
 
 
-def archive_keys(archive: Archive, ports: Mapping[str, Any]) -> dict[str, str]:
-    """For each port that an .npz file has, its key: the port's name, its tensor's, or arr_N by position."""
+def archive_keys(archive: Archive, ports: Mapping[str, Any], subgraph: int) -> dict[str, str]:
+    """For each port that an .npz file has, its key: its name, its tensor's name or T#12, or arr_N by position."""
     keys = {}
     for position, (name, tensor) in enumerate(ports.items()):
-        if key := next((key for key in (entry_key(name), tensor.name, f"arr_{position}") if key in archive.keys), None):
+        candidates = entry_key(name), tensor.name, tensor_label(subgraph, tensor.index), f"arr_{position}"
+        if key := next((key for key in candidates if key in archive.keys), None):
             keys[name] = key
     return keys

@@ -18,7 +18,7 @@ class RecordedPeer:
     def __init__(self, runner: Runner, archive: Archive) -> None:
         self._runner, self._archive = runner, archive
         ports = runner.ports.outputs
-        self._keys = {name: self._tensor_key(tensor) for name, tensor in ports.items()} | archive_keys(archive, ports)
+        self._keys = dict.fromkeys(ports, "") | archive_keys(archive, ports, runner.graph.index)
         self._keys |= {name: entry_key(name) for name in ports if f"{entry_key(name)}/0" in archive.keys}
         if len(ports) == len(archive.keys) == 1:
             self._keys = dict(zip(ports, archive.keys, strict=True))

@@ -173,9 +173,12 @@ def _against_recording(
     options, inputs = request.options, runner.ports.inputs
     if options.shuffle:
         raise UsageError("recorded outputs are in the order of their inputs, so those cannot be shuffled")
-    keys = archive_keys(archive, inputs)
+    keys = archive_keys(archive, inputs, runner.graph.index)
     if request.data is None and not options.input and keys and not any(key.startswith("arr_") for key in keys.values()):
-        request = request._replace(options=options._replace(input=(archive.path,)))
+        # A dump with --dequantize holds real values for a quantized input.
+        is_dump = all(key.startswith("T#") for key in keys.values())
+        options = options._replace(input=(archive.path,), accept_real=is_dump)
+        request = request._replace(options=options)
     peer, feed = RecordedPeer(runner, archive), _feed(runner, request, cleanup, random_samples=1)  # as `run` draws
     runs, outputs, divergence = compare(runner, feed, peer, empty.tolerance)
     if runs and options.limit is None and not any(found.problem for found in outputs.values()):
