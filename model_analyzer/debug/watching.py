@@ -114,6 +114,11 @@ def _is_saturated(array: Array) -> bool:
     return array.dtype == np.float32 and bool((np.abs(array) == np.finfo(np.float32).max).any())
 
 
+def _is_mask(array: Array) -> bool:
+    """Whether it holds minus infinity, and nothing else that is not finite."""
+    return array.dtype.kind == "f" and bool(np.isneginf(array).any() and (array < np.inf).all())
+
+
 class _Watcher:
     def __init__(self, runner: Runner, watch: Watch) -> None:
         self._runner, self._watch = runner, watch
@@ -158,12 +163,21 @@ class _Watcher:
                 self._look(number, OpPlace.of(executed), subgraph, tensor, host(tensor))
             if self._watch.check_numerics and not executed.folded:
                 values = host(tensor)
-                # An attention mask holds the least float on purpose, and passes it on.
-                clamped = _is_saturated(values) and not any(_is_saturated(host(t)) for t in op.present_inputs)
-                if clamped or self._is_faulty(values):
+                is_faulty = self._is_faulty(values)
+                clamped = not is_faulty and _is_saturated(values)
+                if (is_faulty or clamped) and not self._is_meant(executed, tensor, values):
                     inputs = tuple(self._seen(subgraph, operand, host(operand)) for operand in op.present_inputs)
                     output = self._seen(subgraph, tensor, values)
                     raise _Stopped(NumericFault(batch.origin, OpPlace.of(executed), output, inputs, clamped))
+
+    def _is_meant(self, executed: Executed, tensor: Tensor, values: Array) -> bool:
+        """Masks and the padding of a max pool hand on a constant's extreme value. It must not reach an output."""
+        operands = [self._runner.on_host(executed.fetch(t.index)) for t in executed.op.present_inputs]
+        if not self._is_faulty(values):
+            return any(_is_saturated(operand) or _is_mask(operand) for operand in operands)
+        graph = self._runner.graph
+        is_output = executed.subgraph == graph.index and any(tensor.index == t.index for t in graph.outputs)
+        return not is_output and _is_mask(values) and any(map(_is_mask, operands))
 
     def _is_new(self, place: Place, is_constant: bool) -> bool:
         """A constant is shown once, not in every run."""

@@ -116,6 +116,20 @@ def test_check_numerics_stops_at_the_first_fault(op_type, clamped, run, save, wo
     assert run(*arguments, "--limit", "1").exit_code == 0
 
 
+@pytest.mark.parametrize(("rest", "at_fault"), [(["EXP"], None), (["EXP", "NEG", "SQRT"], 3), (["NEG"], 1), ([], 0)])
+def test_check_numerics_looks_past_a_mask(rest, at_fault, run, save):
+    model = ModelBuilder()
+    graph = model.subgraph()
+    x, y = graph.input((1, 2)), graph.tensor((1, 2))
+    graph.op("SELECT_V2", [graph.constant([[True, False]]), x, graph.constant(-np.inf)], [y])
+    for op_type in rest:
+        x, y = y, graph.tensor((1, 2))
+        graph.op(op_type, [x], [y])
+    graph.output(y)
+    fault = json.loads(run("run", save(model), "--check-numerics", "--format", "json").stdout)["numeric_fault"]
+    assert (fault and fault["op"]["index"]) == at_fault
+
+
 def test_dumps_hold_litert_tensors_and_a_version(prints, litert):
     prints("--dump", "all.npz")
     prints("--dump", "some.npz", "--dump-only", "Op#0", "--dump-only", "T#1")
