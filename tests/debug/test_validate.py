@@ -192,6 +192,16 @@ class TestHalfPrecision:
         found = validate(model.build(), "fp16", np.full((1, 100), 2000, np.float32))
         assert (found.passed, found.to_dict()["fp16"]["first_overflow"]["where"]) == (False, where)
 
+    def test_a_mask_of_minus_infinity_is_no_overflow(self):
+        model = ModelBuilder()
+        graph = model.subgraph()
+        x, masked, y = graph.input((1, 2)), graph.tensor((1, 2)), graph.tensor((1, 2))
+        graph.op("ADD", [x, graph.constant([0, -np.inf])], [masked])
+        graph.op("SOFTMAX", [masked], [y], beta=1.0)
+        graph.output(y)
+        found = validate(model.build(), "fp16").to_dict()
+        assert (found["passed"], found["fp16"]["first_non_finite"]) == (True, None)
+
     @pytest.mark.parametrize(("epsilon", "becomes"), [(1e-12, "zero"), (1e-5, "subnormal")])
     def test_an_epsilon_underflows(self, epsilon, becomes):
         found = validate(layer_norm(epsilon).build(), "fp16", np.zeros((1, 512), np.float32)).to_dict()

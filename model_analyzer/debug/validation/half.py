@@ -47,6 +47,10 @@ def _magnitude(array: Array) -> float:
     return float(np.abs(array[np.isfinite(array)]).max(initial=0)) if array.dtype.kind == "f" else 0.0
 
 
+def _is_least(array: Array) -> Array:
+    return array <= np.finfo(np.float32).min if array.dtype == np.float32 else np.False_
+
+
 class HalfEmulation:
     def __init__(self, runner: Runner) -> None:
         session = runner.session
@@ -101,6 +105,8 @@ class HalfEmulation:
                 self._note(peak)
         for tensor in op.present_outputs:
             values = self._real(executed, tensor)
+            if _is_least(values).any() and any(_is_least(executed.fetch(t.index)).any() for t in op.present_inputs):
+                values = np.where(_is_least(values), -np.inf, values)  # a mask, which LiteRT's arithmetic clamps
             self._note(Peak(place, "output", tensor.index, _magnitude(values)))
             if values.dtype.kind == "f" and not np.isfinite(values).all():
                 self._non_finite_in_float32.add(place)
