@@ -136,7 +136,11 @@ class _Watcher:
             self._look(number, None, ports.subgraph, tensor, array)
             if self._is_faulty(array):
                 raise _Stopped(NumericFault(batch.origin, None, self._seen(ports.subgraph, tensor, array), ()))
-        return runner.each_op(inputs, lambda executed: self._after(number, batch, executed))
+        outputs = runner.each_op(inputs, lambda executed: self._after(number, batch, executed))
+        for name, tensor in ports.outputs.items():  # No op need read an output that is a constant.
+            if tensor.is_constant and self._is_new((ports.subgraph, tensor.index), is_constant=True):
+                self._look(number, None, ports.subgraph, tensor, outputs[name])
+        return outputs
 
     def _after(self, number: int, batch: Batch, executed: Executed) -> None:
         subgraph, op = executed.subgraph, executed.op

@@ -130,6 +130,14 @@ def test_check_numerics_looks_past_a_mask(rest, at_fault, run, save):
     assert (fault and fault["op"]["index"]) == at_fault
 
 
+def test_an_output_that_is_a_constant_is_printed(run, save):
+    model = ModelBuilder()
+    graph = model.subgraph()
+    graph.output(graph.input((1,)), graph.constant([1.0, 2.0], name="anchors"))
+    result = run("run", save(model), "--print", "anchors", "--limit", "2", "--format", "json")
+    assert [entry["first_values"] for entry in json.loads(result.stdout)["prints"]] == [[1, 2]]
+
+
 def test_dumps_hold_litert_tensors_and_a_version(prints, litert):
     prints("--dump", "all.npz")
     prints("--dump", "some.npz", "--dump-only", "Op#0", "--dump-only", "T#1")
