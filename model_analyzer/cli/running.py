@@ -13,7 +13,7 @@ from model_analyzer.cli.options import Command, given, input_shape_option
 from model_analyzer.cli.output import complain
 from model_analyzer.cli.progress import tracked
 from model_analyzer.debug.data.feed import DataOptions, Feed, split_input
-from model_analyzer.debug.data.images import RESIZE_MODES
+from model_analyzer.debug.data.images import RESIZE_MODES, image_files
 from model_analyzer.quantities import parse_numbers, parse_size
 from model_analyzer.reader import load
 from model_analyzer.runtime.backend import select_backend
@@ -76,7 +76,7 @@ def data_options(flags: Mapping[str, Any]) -> DataOptions:
 
 
 def input_paths(model: str, flags: Mapping[str, Any]) -> list[str]:
-    return [model, *(split_input(text)[1] for text in flags["input"])]
+    return [model, *(path for text in flags["input"] for path in image_files(split_input(text)[1]))]
 
 
 def open_session(path: str, flags: Mapping[str, Any], cleanup: ExitStack, default_device: str = "cpu") -> Session:

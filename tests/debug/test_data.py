@@ -186,6 +186,13 @@ def test_an_output_never_replaces_an_input(run, save, workdir):
     assert (workdir / "data.npz").read_bytes() == before
 
 
+def test_an_output_never_replaces_an_image_in_an_input_folder(run, save, workdir):
+    (workdir / "photos").mkdir()
+    Image.new("RGB", (4, 4)).save("photos/a.png")
+    result = run("run", save(identity([1, 4, 4, 3])), "--input", "photos", "-o", "photos/a.png")
+    assert (result.exit_code, "is one of the inputs" in result.stderr) == (2, True)
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
 def test_a_table_from_a_pipe(save):
     command = [sys.executable, "-m", "model_analyzer", "run", save(identity([1, 3])), "--input", "/dev/stdin"]

@@ -29,15 +29,13 @@ def is_image(path: str, start: bytes) -> bool:
     return start.startswith(_MAGIC) or path.lower().endswith(_SUFFIXES)
 
 
-def _image_files(path: str) -> list[str]:
+def image_files(path: str) -> list[str]:
     if not os.path.isdir(path):
         return [path]
     found = []
     for parent, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         found += [os.path.join(parent, n) for n in sorted(names) if n.lower().endswith(_SUFFIXES) and n[0] != "."]
-    if not found:
-        raise UsageError(f"{path}: this folder holds no images")
     return found
 
 
@@ -58,7 +56,9 @@ def open_images(path: str, slot: Slot, normalization: Normalization | None, resi
         {len(normalization.mean), len(normalization.std)} <= {1, channels} and all(normalization.std)
     ):
         raise UsageError(f"the mean and std {normalization.origin} need 1 or {channels} value(s), and no std of 0")
-    files = _image_files(path)
+    files = image_files(path)
+    if not files:
+        raise UsageError(f"{path}: this folder holds no images")
 
     def read(at: int) -> Array:
         pixels = _pixels(files[at], _COLOUR_MODES[channels], (width, height), resize).reshape(height, width, channels)
