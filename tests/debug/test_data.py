@@ -10,6 +10,7 @@ from PIL import Image
 
 from model_analyzer import Dataset, UsageError
 from scripts.support.builder import ModelBuilder
+from tests.support.metadata import CARD
 
 ROWS = np.float32([[0.5, -1.25, 3], [4, 5.5, 1e-3], [7, 8, 1234.5]])
 CLEAN = "0.5,-1.25,3\n4,5.5,1e-3\n7,8,1234.5\n"
@@ -164,6 +165,20 @@ def test_images(fed, workdir, save):
     save("not a picture", "photos/z.png")
     with pytest.raises(UsageError, match=r"z\.png is not a readable image"):
         fed(identity([1, 4, 6, 3]), "--input", "photos")
+
+
+def test_images_are_normalized_by_the_metadata_unless_flags_say_otherwise(fed, workdir):
+    def described(**details):
+        model = identity([1, 2, 2, 3], **details)
+        model.metadata("TFLITE_METADATA", CARD)  # mean 127.5; std 1, 2 and 4
+        return model
+
+    Image.new("RGB", (5, 5), (130, 120, 0)).save("a.png")
+    assert fed(described(), "--input", "a.png")[0, 0, 0].tolist() == [2.5, -3.75, -31.875]
+    assert fed(described(), "--input", "a.png", "--std", "10")[0, 0, 0].tolist() == [13, 12, 0]
+    quantized = described(dtype="INT8", scale=1.25, zero_point=3)
+    assert fed(quantized, "--input", "a.png")[0, 0, 0].tolist() == [5, 0, -23]
+    assert fed(described(dtype="UINT8"), "--input", "a.png")[0, 0, 0].tolist() == [130, 120, 0]
 
 
 def test_random_values_are_seeded_and_follow_the_shape(fed):
