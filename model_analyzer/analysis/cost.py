@@ -10,10 +10,10 @@ from model_analyzer.analysis.macs import BUILTIN_FORMULAS, CUSTOM_FORMULAS, CUST
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Model, Operator, Subgraph, Tensor
 from model_analyzer.graph.dtypes import FLOATS
+from model_analyzer.graph.families import UNPACKING_OPS
 from model_analyzer.graph.operator import CALL_ROLES
 from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph
 
-_UNPACKING_OPS = ("DEQUANTIZE", "DENSIFY")
 _COSTLIEST = 5
 _WITHOUT_MACS = set(ENUMS["BuiltinOperator"].values()) - {"CUSTOM", *BUILTIN_FORMULAS, *CALL_ROLES}
 
@@ -87,7 +87,7 @@ def _weights(graph: Subgraph) -> Iterator[tuple[int, Tensor]]:
     for op in graph.operators:
         for tensor in op.inputs:
             if tensor and (weights := stored_as.get(tensor.index)):
-                if op.type in _UNPACKING_OPS:
+                if op.type in UNPACKING_OPS:
                     stored_as.update((output.index, weights) for output in op.present_outputs)
                 else:
                     yield op.index, weights

@@ -37,9 +37,7 @@ def activations(model: Model) -> frozenset[Place]:
     places = set()
     for graph in model.subgraphs:
         fixed = {tensor.index for tensor in graph.tensors if tensor.is_constant}
-        for op in graph.operators:
-            if op.type in ("DEQUANTIZE", "DENSIFY") and all(tensor.index in fixed for tensor in op.present_inputs):
-                fixed.update(tensor.index for tensor in op.present_outputs)
+        fixed |= {tensor.index for op in graph.unpackers(fixed) for tensor in op.present_outputs}
         places |= {(graph.index, tensor.index) for tensor in graph.tensors if tensor.index not in fixed}
     return frozenset(places)
 

@@ -1,9 +1,10 @@
 """Models and their subgraphs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from model_analyzer.graph.families import UNPACKING_OPS
 from model_analyzer.graph.operator import CALL_ROLES, Operator
 from model_analyzer.graph.tensor import Tensor
 
@@ -20,6 +21,15 @@ class Subgraph(NamedTuple):
     def callers(self) -> list[Operator]:
         """The ops that can call other subgraphs."""
         return [op for op in self.operators if op.type in CALL_ROLES]
+
+    def unpackers(self, constants: Iterable[int]) -> list[Operator]:
+        """The ops that only unpack these tensors, or what other such ops made of them."""
+        fixed, found = set(constants), []
+        for op in self.operators:
+            if op.type in UNPACKING_OPS and all(tensor.index in fixed for tensor in op.present_inputs):
+                fixed.update(tensor.index for tensor in op.present_outputs)
+                found.append(op)
+        return found
 
 
 class Signature(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import ItemsView, Mapping
 from typing import Any, NoReturn
 
 from model_analyzer._schema.tflite import ENUMS, TABLES
+from model_analyzer.graph.families import REDUCERS
 
 
 class Options:
@@ -52,7 +53,7 @@ NO_OPTIONS = Options("", {}, stored=False)
 # Most ops read the table that bears their name. These do not.
 _SHARED_TABLES = {
     "Pool2DOptions": ("AVERAGE_POOL_2D", "MAX_POOL_2D", "L2_POOL_2D"),
-    "ReducerOptions": ("MEAN", "SUM", "REDUCE_PROD", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_ANY", "REDUCE_ALL"),
+    "ReducerOptions": REDUCERS,
     "RandomOptions": ("RANDOM_STANDARD_NORMAL", "RANDOM_UNIFORM", "MULTINOMIAL"),
     "L2NormOptions": ("L2_NORMALIZATION",),
     "SequenceRNNOptions": ("UNIDIRECTIONAL_SEQUENCE_RNN",),

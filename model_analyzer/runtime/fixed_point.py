@@ -8,14 +8,10 @@ import numpy as np
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Tensor
 from model_analyzer.graph.dtypes import integer_range
+from model_analyzer.graph.families import FUSED_CLAMPS
 from model_analyzer.runtime.arrays import Array, Namespace
 
-_ACTIVATION_BOUNDS = {
-    "RELU": (0.0, math.inf),
-    "RELU6": (0.0, 6.0),
-    "RELU_N1_TO_1": (-1.0, 1.0),
-    "RELU_0_TO_1": (0.0, 1.0),
-}
+_ACTIVATION_BOUNDS = {**FUSED_CLAMPS, "RELU_0_TO_1": (0, 1)}
 
 
 def round_away(value: float) -> int:
@@ -68,7 +64,8 @@ def affine(tensor: Tensor) -> tuple[float, int]:
 
 def activation_bounds(activation: str) -> tuple[float, float]:
     """Most kernels know only the activations that clamp, and ignore the others."""
-    return _ACTIVATION_BOUNDS.get(activation, (-math.inf, math.inf))
+    low, high = _ACTIVATION_BOUNDS.get(activation, FUSED_CLAMPS["NONE"])
+    return float(low), float(high)
 
 
 def activation_range(activation: str, output: Tensor) -> tuple[int, int]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph.families import FUSED_CLAMPS
 from model_analyzer.runtime.approximations import rational_tanh
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, affine, scale32
@@ -28,7 +29,7 @@ def checked(op: Operator, position: int, shape: Shape, *dtypes: str) -> Tensor:
 
 
 def activation(xp: Namespace, name: str, *, is_hybrid: bool = False) -> Callable[[Array], Array]:
-    if name in ("NONE", "RELU", "RELU6", "RELU_N1_TO_1"):
+    if name in FUSED_CLAMPS:
         low, high = map(np.float32, activation_bounds(name))
         return lambda x: xp.clip(x, low, high)
     if name == "TANH":

@@ -8,6 +8,7 @@ from typing import Any
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph.families import FUSED_CLAMPS
 from model_analyzer.shapes.rule import Values, broadcast, integers, replaced, to_float32
 from model_analyzer.shapes.slices import slice_selection, strided_selection
 
@@ -15,7 +16,6 @@ MAX_TRACKED_VALUES = 64
 INTEGER_TYPES = frozenset(("INT32", "INT64"))
 # Floats carry scaled sizes, as in CAST > MUL > CAST > RESIZE_BILINEAR.
 TRACKED_TYPES = INTEGER_TYPES | {"BOOL", "FLOAT32"}
-_CLAMPS = {"RELU": (0, math.inf), "RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1)}
 
 Flat = Sequence[Any]
 Fold = Callable[[Operator, Values], Iterable[Any]]  # the values of all outputs, one after the other
@@ -79,7 +79,7 @@ def _repeated(tensor: Tensor, values: Values, shape: Shape) -> Flat:
 def _elementwise(function: Callable[..., Any]) -> Fold:
     def apply(op: Operator, values: Values) -> Iterable[Any]:
         results = map(function, *(_repeated(tensor, values, op.output().shape) for tensor in op.present_inputs))
-        low, high = _CLAMPS.get(op.options.get("fused_activation_function"), (-math.inf, math.inf))
+        low, high = FUSED_CLAMPS.get(op.options.get("fused_activation_function"), FUSED_CLAMPS["NONE"])
         return [min(max(result, low), high) for result in results]
 
     return apply

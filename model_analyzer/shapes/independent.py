@@ -1,12 +1,11 @@
 """Output shapes that hold even though the size of an input is unknown."""
 
 from model_analyzer.graph import Operator, Shape
+from model_analyzer.graph.families import REDUCERS
 from model_analyzer.shapes.rule import Values, integers, sizes
 from model_analyzer.shapes.rules.layout import reshape_target
-from model_analyzer.shapes.rules.reductions import REDUCERS
 
 _SHAPE_OPERAND = {"BROADCAST_TO": 1, "CONV_3D_TRANSPOSE": 0, "SCATTER_ND": 2, "SPARSE_TO_DENSE": 1, "TRANSPOSE_CONV": 0}
-_REDUCERS = frozenset(REDUCERS.split())
 
 
 def independent_shapes(op: Operator, values: Values) -> list[Shape] | None:
@@ -22,6 +21,6 @@ def independent_shapes(op: Operator, values: Values) -> list[Shape] | None:
     rank = op.input().rank
     if rank and op.type == "SHAPE":
         return [(rank,)]
-    if rank and op.type in _REDUCERS and len({axis % rank for axis in integers(op, 1, values)}) == rank:
+    if rank and op.type in REDUCERS and len({axis % rank for axis in integers(op, 1, values)}) == rank:
         return [(1,) * rank if op.options.keep_dims else ()]
     return None

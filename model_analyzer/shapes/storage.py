@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.families import REDUCERS, UNSORTED_SEGMENTS
 from model_analyzer.shapes.result import Storage
-from model_analyzer.shapes.rules.reductions import REDUCERS
 
 HEAP_TYPES = frozenset(("STRING", "RESOURCE", "VARIANT"))
 _READY = (Storage.CONSTANT, Storage.FOLDED)  # values that a kernel can read while preparing
@@ -15,12 +15,11 @@ _SIZED_BY = {
     op: positions
     for positions, ops in {
         (0,): "CONV_3D_TRANSPOSE FILL RANDOM_STANDARD_NORMAL RANDOM_UNIFORM SPLIT WHERE",
-        (1,): f"{REDUCERS} ARG_MAX ARG_MIN BROADCAST_TO EXPAND_DIMS MIRROR_PAD ONE_HOT PAD PADV2 RESHAPE "
+        (1,): f"{' '.join(REDUCERS)} ARG_MAX ARG_MIN BROADCAST_TO EXPAND_DIMS MIRROR_PAD ONE_HOT PAD PADV2 RESHAPE "
         "RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR RFFT2D SPARSE_TO_DENSE TILE TOPK_V2 TRANSPOSE",
         (2,): "NON_MAX_SUPPRESSION_V4 NON_MAX_SUPPRESSION_V5 SCATTER_ND",
         (0, 1): "MULTINOMIAL SEGMENT_SUM",
-        (1, 2): "BATCH_TO_SPACE_ND SLICE SPACE_TO_BATCH_ND SPLIT_V "
-        "UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_SUM",
+        (1, 2): f"BATCH_TO_SPACE_ND SLICE SPACE_TO_BATCH_ND SPLIT_V {' '.join(UNSORTED_SEGMENTS)}",
         (0, 1, 2): "RANGE",
         (1, 2, 3): "STRIDED_SLICE",
     }.items()
@@ -79,7 +78,7 @@ def _always(op: Operator, storage: Sequence[Storage]) -> str | None:
 _ALSO_DYNAMIC: dict[str, Callable[[Operator, Sequence[Storage]], str | None]] = {
     **dict.fromkeys(("SLICE", "TOPK_V2"), _free_input),
     **dict.fromkeys(("PAD", "PADV2"), _scalar_input),
-    **{op: _dynamic_input for op in _SIZED_BY if op.startswith("UNSORTED_SEGMENT")},
+    **dict.fromkeys(UNSORTED_SEGMENTS, _dynamic_input),
     **dict.fromkeys(("EMBEDDING_LOOKUP_SPARSE", "UNIQUE"), _always),
     "READ_VARIABLE": _scalar_output,
 }

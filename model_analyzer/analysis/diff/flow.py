@@ -4,11 +4,12 @@ from collections.abc import Hashable
 from typing import Any
 
 from model_analyzer.graph import Operator, Subgraph, Tensor
+from model_analyzer.graph.families import UNPACKING_OPS
 
 Source = tuple[int, int]  # a node, and which of its outputs
 Labels = dict[Hashable, int]  # shared by both models, so that equal descriptions get equal numbers
 
-_CONVERSIONS = ("QUANTIZE", "DEQUANTIZE", "DENSIFY")
+_CONVERSIONS = ("QUANTIZE", *UNPACKING_OPS)
 _SAMPLE = 32
 
 

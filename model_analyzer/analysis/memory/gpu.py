@@ -38,11 +38,8 @@ def _split_operands(subgraph: ShapedSubgraph, steps: Sequence[int]) -> tuple[set
     """The weights that the given ops read, and the first and last step of each of their activations."""
     operators = subgraph.graph.operators
     fixed = {index for index, held in enumerate(subgraph.storage) if held in (Storage.CONSTANT, Storage.FOLDED)}
-    unpackers = set()
-    for op in operators:
-        if op.type in ("DEQUANTIZE", "DENSIFY") and all(tensor.index in fixed for tensor in op.present_inputs):
-            fixed.update(tensor.index for tensor in op.present_outputs)
-            unpackers.add(op.index)
+    unpackers = {op.index: op for op in subgraph.graph.unpackers(fixed)}
+    fixed.update(tensor.index for op in unpackers.values() for tensor in op.present_outputs)
     weights: set[int] = set()
     lifetimes: dict[int, list[int]] = {}
     for step in steps:

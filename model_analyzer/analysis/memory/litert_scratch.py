@@ -17,7 +17,9 @@ from model_analyzer.analysis.memory.scratch import (
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import BITS
+from model_analyzer.graph.families import REDUCERS
 from model_analyzer.shapes.result import ShapedSubgraph, Storage
+from model_analyzer.shapes.windows import window_extent
 
 ScratchRule = Callable[[Operator, ShapedSubgraph], list[Scratch]]
 
@@ -190,7 +192,7 @@ def _stablehlo_reduce_window(op: Operator, shaped: ShapedSubgraph) -> list[Scrat
     padding = options.padding or (0,) * 2 * source.rank
     if (len(dilations), len(padding)) != (source.rank, 2 * source.rank):
         raise MalformedOp("its dilations and padding must match the input's rank")
-    dilated = [(size - 1) * dilation + 1 for size, dilation in zip(source.shape, dilations, strict=True)]
+    dilated = list(map(window_extent, source.shape, dilations))
     padded = [size + padding[2 * axis] + padding[2 * axis + 1] for axis, size in enumerate(dilated)]
     return [
         Scratch("dilated input", _width(source) * math.prod(dilated)),
@@ -236,5 +238,5 @@ SCRATCH_RULES: dict[str, ScratchRule] = {
     "TRANSPOSE_CONV": _transpose_conv,
     "UNIDIRECTIONAL_SEQUENCE_LSTM": litert_recurrent.lstm,
     "UNIDIRECTIONAL_SEQUENCE_RNN": litert_recurrent.rnn,
-    **dict.fromkeys(("MEAN", "SUM", "REDUCE_PROD", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_ANY", "REDUCE_ALL"), _reduce),
+    **dict.fromkeys(REDUCERS, _reduce),
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from model_analyzer.analysis.memory.result import UnpackedWeights, Weights
 from model_analyzer.analysis.memory.scratch import Region, Scratch
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.families import UNPACKING_OPS
 from model_analyzer.shapes.result import ShapedModel, Storage
 
 _KINDS = ("float16", "quantized", "sparse", "hybrid", "transposed")
@@ -24,7 +25,7 @@ def count_weights(shaped: ShapedModel, scratch: Sequence[Sequence[tuple[int, Scr
         copies = [
             (_unpacked_kind(op), op.present_inputs[:1], tensor.nbytes or 0)
             for op in graph.operators
-            if op.type in ("DEQUANTIZE", "DENSIFY")
+            if op.type in UNPACKING_OPS
             for tensor in op.present_outputs
             if subgraph.storage[tensor.index] is Storage.PERSISTENT
         ]

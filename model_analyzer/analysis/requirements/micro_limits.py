@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.families import FUSED_CLAMPS
 
 _CONSTANT_INPUTS = {
     "BROADCAST_TO": (1,),
@@ -25,7 +26,6 @@ MAX_RANK = {
 _MAX_CONCATENATED = 10
 _SCALE_TOLERANCE = 1e-6  # of the pooling kernels; the others compare exactly
 _FUSING_NOTHING = ("CONCATENATION", "L2_NORMALIZATION")
-_CLAMPS = ("NONE", "RELU", "RELU6", "RELU_N1_TO_1")
 _RECURRENT = ("SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM")
 _LSTM_VARIANTS = {"peepholes": (9, 10, 11), "a projection": (16, 17), "layer normalization": (20, 21, 22, 23)}
 
@@ -40,7 +40,7 @@ def broken_limits(op: Operator) -> Iterator[str]:
         if any(tensor.rank > MAX_RANK[op.type] for tensor in ranked):
             yield f"takes at most {MAX_RANK[op.type]} dimensions"
     activation = op.options.get("fused_activation_function", "NONE")
-    if activation not in (("NONE",) if op.type in _FUSING_NOTHING else _CLAMPS) and op.type not in _RECURRENT:
+    if activation not in (("NONE",) if op.type in _FUSING_NOTHING else FUSED_CLAMPS) and op.type not in _RECURRENT:
         yield f"cannot fuse the activation {activation}"
     for check in _CHECKS.get(op.type, ()):
         yield from check(op)

@@ -1,11 +1,12 @@
 """Ops whose output has the shape of their input, or of their inputs broadcast together."""
 
 from model_analyzer.graph import Operator, Shape
+from model_analyzer.graph.families import ACTIVATIONS, COMPARISONS
 from model_analyzer.shapes.rule import MANY, Values, broadcast, ranked, require, rule, same
 
 
 @rule("ABS CEIL COS EXP FLOOR LOG LOGICAL_NOT NEG ROUND RSQRT SIGN SIN SQRT SQUARE", inputs=1)
-@rule("ELU GELU HARD_SWISH LEAKY_RELU LOGISTIC LOG_SOFTMAX RELU RELU6 RELU_0_TO_1 RELU_N1_TO_1 TANH", inputs=1)
+@rule(" ".join(ACTIVATIONS), inputs=1)
 @rule("BUCKETIZE CAST COMPLEX_ABS DEQUANTIZE FAKE_QUANT IMAG QUANTIZE REAL ZEROS_LIKE", inputs=1)
 def unary(op: Operator, values: Values) -> Shape:
     return op.input().shape
@@ -28,7 +29,7 @@ def densify(op: Operator, values: Values) -> Shape:
 
 
 @rule("ADD DIV FLOOR_DIV FLOOR_MOD MAXIMUM MINIMUM MUL POW SQUARED_DIFFERENCE SUB", inputs=2)
-@rule("EQUAL GREATER GREATER_EQUAL LESS LESS_EQUAL NOT_EQUAL", inputs=2)
+@rule(" ".join(COMPARISONS), inputs=2)
 @rule("BITWISE_XOR LOGICAL_AND LOGICAL_OR RIGHT_SHIFT", inputs=2)
 def binary(op: Operator, values: Values) -> Shape:
     return broadcast(op.input(0).shape, op.input(1).shape)

@@ -1,6 +1,7 @@
 """Ops that work along axes or segments."""
 
 from model_analyzer.graph import Operator, Shape
+from model_analyzer.graph.families import REDUCERS, UNSORTED_SEGMENTS
 from model_analyzer.shapes.rule import (
     MANY,
     Values,
@@ -14,10 +15,8 @@ from model_analyzer.shapes.rule import (
     same,
 )
 
-REDUCERS = "MEAN REDUCE_ALL REDUCE_ANY REDUCE_MAX REDUCE_MIN REDUCE_PROD SUM"
 
-
-@rule(REDUCERS, inputs=2)
+@rule(" ".join(REDUCERS), inputs=2)
 def reduce(op: Operator, values: Values) -> Shape:
     shape = op.input().shape
     if not shape:
@@ -54,7 +53,7 @@ def segment_sum(op: Operator, values: Values) -> Shape:
     return (max(segments, default=-1) + 1, *shape[1:])
 
 
-@rule("UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_MIN UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_SUM", inputs=3)
+@rule(" ".join(UNSORTED_SEGMENTS), inputs=3)
 def unsorted_segment(op: Operator, values: Values) -> Shape:
     shape, segments = op.input(0).shape, op.input(1).shape
     same("the shape of the segment ids", segments, shape[: len(segments)])
