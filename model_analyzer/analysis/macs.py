@@ -9,6 +9,15 @@ from collections.abc import Callable, Iterable
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph.recurrent import (
+    BACKWARD_LSTM,
+    BACKWARD_RNN,
+    BASIC_LSTM_WEIGHTS,
+    FORWARD_LSTM,
+    FORWARD_RNN,
+    LSTM,
+    RNN,
+)
 
 Formula = Callable[[Operator], int]
 
@@ -44,9 +53,7 @@ def _recurrent(*weights: Iterable[int]) -> Formula:
     return formula
 
 
-_LSTM_WEIGHTS = (*range(1, 9), 16)  # four gates on the input, four on the state, and the projection
-_BACKWARD_LSTM_WEIGHTS = tuple(position + 17 for position in _LSTM_WEIGHTS)
-_full_lstm, _basic_lstm = _recurrent(_LSTM_WEIGHTS), _recurrent([2])
+_full_lstm, _basic_lstm = _recurrent(LSTM.matrices), _recurrent([BASIC_LSTM_WEIGHTS])
 
 
 def _lstm(op: Operator) -> int:
@@ -76,10 +83,12 @@ BUILTIN_FORMULAS: dict[str, Formula] = {
     "BATCH_MATMUL": _batch_matmul,
     "LSTM": _lstm,
     "UNIDIRECTIONAL_SEQUENCE_LSTM": _full_lstm,
-    "BIDIRECTIONAL_SEQUENCE_LSTM": _recurrent(_LSTM_WEIGHTS, _BACKWARD_LSTM_WEIGHTS, range(40, 48)),
-    "RNN": _recurrent([1, 2]),
-    "UNIDIRECTIONAL_SEQUENCE_RNN": _recurrent([1, 2]),
-    "BIDIRECTIONAL_SEQUENCE_RNN": _recurrent([1, 2, 5, 6, 10, 11]),
+    "BIDIRECTIONAL_SEQUENCE_LSTM": _recurrent(FORWARD_LSTM.matrices, BACKWARD_LSTM.matrices),
+    "RNN": _recurrent(RNN.matrices),
+    "UNIDIRECTIONAL_SEQUENCE_RNN": _recurrent(RNN.matrices),
+    "BIDIRECTIONAL_SEQUENCE_RNN": _recurrent(
+        FORWARD_RNN.matrices, BACKWARD_RNN.matrices, [FORWARD_RNN.aux_weights, BACKWARD_RNN.aux_weights]
+    ),
     "SVDF": _recurrent([1, 2]),
     "STABLEHLO_DOT_GENERAL": _dot_general,
     "STABLEHLO_CONVOLUTION": _general_convolution,

@@ -1,11 +1,10 @@
-"""Where an LSTM keeps its operands."""
+"""Which of its optional operands an LSTM has."""
 
 from typing import NamedTuple
 
 from model_analyzer.graph import Operator
+from model_analyzer.graph.recurrent import BASIC_LSTM_STATES, FORGET_GATE, INPUT_GATE, LSTM, OUTPUT_GATE, LstmInputs
 from model_analyzer.runtime.kernel import Context
-
-INPUT, FORGET, CELL, OUTPUT = range(4)  # the gates, in their stored order
 
 
 class Gate(NamedTuple):
@@ -30,32 +29,31 @@ class Layout(NamedTuple):
     outputs: int
 
 
-def layout_of(op: Operator, first: int = 1, state: int = 18, norms: int | None = 20, aux: int | None = None) -> Layout:
-    """The arguments say where each group of operands starts. The defaults are those of a one-way LSTM."""
+def layout_of(op: Operator, at: LstmInputs = LSTM, *, weighs_aux: bool = False) -> Layout:
+    def present(position: int | None) -> int | None:
+        return position if position is not None and op.optional_input(position) else None
 
-    def present(start: int | None, offset: int) -> int | None:
-        return start + offset if start is not None and op.optional_input(start + offset) else None
-
-    peepholes = {INPUT: 8, FORGET: 9, OUTPUT: 10}
+    first_gate = INPUT_GATE if op.optional_input(at.weights[INPUT_GATE]) else FORGET_GATE
     gates = [
         Gate(
             kind,
-            weights=first + kind,
-            recurrent=first + 4 + kind,
-            bias=first + 11 + kind,
-            peephole=present(first, peepholes[kind]) if kind in peepholes else None,
-            norm=present(norms, kind),
-            aux=present(aux, kind),
+            weights=at.weights[kind],
+            recurrent=at.recurrent[kind],
+            bias=at.biases[kind],
+            peephole=present(at.peepholes.get(kind)),
+            norm=present(at.norms[kind]) if at.norms else None,
+            aux=present(at.aux_weights[kind]) if weighs_aux else None,
         )
-        for kind in range(INPUT if op.optional_input(first) else FORGET, OUTPUT + 1)
+        for kind in range(first_gate, OUTPUT_GATE + 1)
     ]
-    cells, features = op.input(first + OUTPUT).shape
-    outputs = op.input(first + 4 + OUTPUT).shape[-1]
-    return Layout(gates, present(first, 15), present(first, 16), (state, state + 1), features, cells, outputs)
+    cells, features = op.input(at.weights[OUTPUT_GATE]).shape
+    outputs = op.input(at.recurrent[OUTPUT_GATE]).shape[-1]
+    states = at.output_state, at.cell_state
+    return Layout(gates, present(at.projection), present(at.projection_bias), states, features, cells, outputs)
 
 
 def basic_variables(op: Operator, ctx: Context) -> list[int]:
     """A basic LSTM may get its state as plain inputs. Declares those that are variables, and gives their outputs."""
-    kept = {position: output for output, position in enumerate((1, 4)) if op.input(position).is_variable}
+    kept = {position: output for output, position in enumerate(BASIC_LSTM_STATES) if op.input(position).is_variable}
     ctx.updates(*kept)
     return list(kept.values())

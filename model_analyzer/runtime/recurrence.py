@@ -17,6 +17,7 @@ from model_analyzer.shapes.rule import require, same
 
 Operands = Sequence[Array]  # all that a run step gets
 State = tuple[Array, ...]  # The first is also the output.
+REAL_TYPES = "FLOAT32/FLOAT32 FLOAT32/INT8 FLOAT32/UINT8"  # of the input and the weights
 _BLOCK_ELEMENTS = 1 << 18
 _EXACT_TERMS = (1 << 24) // (255 * 128)  # how many 8-bit products float32 can always sum
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.recurrent import LSTM
 from model_analyzer.shapes.rule import require
 
 _BIAS_TYPES = {"FLOAT32": ("FLOAT32",), "INT8": ("INT32",), "UINT8": ("INT32",), "INT16": ("INT32", "INT64")}
@@ -138,7 +139,8 @@ def _constant_window(op: Operator) -> None:
 
 def _variable_state(op: Operator) -> None:
     if op.options.get("kernel_type") != "BASIC":
-        require(op.input(18).is_variable and op.input(19).is_variable, "its state tensors must be variables")
+        is_kept = op.input(LSTM.output_state).is_variable and op.input(LSTM.cell_state).is_variable
+        require(is_kept, "its state tensors must be variables")
         require(op.input().dtype != "INT8" or op.intermediates, "an INT8 LSTM needs intermediate tensors")
 
 

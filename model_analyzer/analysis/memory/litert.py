@@ -13,6 +13,7 @@ from model_analyzer.analysis.memory.weights import count_weights
 from model_analyzer.collector import collector_paused
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Subgraph
+from model_analyzer.graph.recurrent import BASIC_LSTM_STATES
 from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS
 from model_analyzer.shapes.result import Cause, ShapedModel, ShapedSubgraph, Storage
 
@@ -93,7 +94,7 @@ class _SubgraphPlanner:
             if op.type == "WHILE":
                 self._drop_unread_loop_outputs(op.index)
             elif op.type == "LSTM" and op.options.kernel_type == "BASIC":
-                for state in filter(None, (op.optional_input(1), op.optional_input(4))):
+                for state in filter(None, map(op.optional_input, BASIC_LSTM_STATES)):
                     self.storage[state.index] = Storage.PERSISTENT
             elif _is_foreign(op):
                 self.cause = self.cause or Cause(op.index, "what its kernel asks of the arenas is not known")

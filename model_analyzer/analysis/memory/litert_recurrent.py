@@ -5,6 +5,20 @@ from typing import NamedTuple
 from model_analyzer.analysis.memory.scratch import Region, Scratch, is_hybrid, operand_shape, quotient, sparse_index
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
+from model_analyzer.graph.recurrent import (
+    BACKWARD_LSTM,
+    BACKWARD_RNN,
+    FORGET_GATE,
+    FORWARD_LSTM,
+    FORWARD_RNN,
+    INPUT_GATE,
+    LSTM,
+    LSTM_AUX_INPUT,
+    OUTPUT_GATE,
+    RNN,
+    RNN_AUX_INPUT,
+    LstmInputs,
+)
 from model_analyzer.shapes.result import ShapedSubgraph
 
 _SEQUENCE_GATE_SLACK = 16  # extra floats in each row of a sequence kernel's gate buffer
@@ -29,13 +43,13 @@ class _Cell(NamedTuple):
         return Scratch("row sums", 4 * (matrices_per_gate * self.gates + projection) * self.units, Region.PERSISTENT)
 
 
-def _cell(op: Operator, first: int) -> _Cell:
-    """`first` is the position of the direction's input-to-input weights."""
-    recurrent = op.input(first + 7).shape
+def _cell(op: Operator, at: LstmInputs) -> _Cell:
+    recurrent = op.input(at.recurrent[OUTPUT_GATE]).shape
     if not recurrent:
         raise MalformedOp("its recurrent weights are a scalar")
-    gates = 3 if op.optional_input(first) is None else 4
-    return _Cell(operand_shape(op, first + 3, 2)[0], recurrent[-1], gates, op.optional_input(first + 15) is not None)
+    gates = 3 if op.optional_input(at.weights[INPUT_GATE]) is None else 4
+    units = operand_shape(op, at.weights[OUTPUT_GATE], 2)[0]
+    return _Cell(units, recurrent[-1], gates, op.optional_input(at.projection) is not None)
 
 
 def _batch(op: Operator) -> int:
@@ -48,12 +62,13 @@ def lstm(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     single_step = op.type == "LSTM"
     if single_step and op.options.kernel_type == "BASIC":
         return []
-    source, batch, cell = op.input(0), _batch(op), _cell(op, 1)
+    source, batch, cell = op.input(0), _batch(op), _cell(op, LSTM)
     if source.dtype == "INT8":
         widths = (1, 1, 2, 2, 2, 2, 2, 2) if single_step and len(op.intermediates) != 5 else (2, 2, 2, 2, 1, 4)
         return [Scratch("gate", width * batch * cell.units) for width in widths]
     found = [cell.gate_buffer(batch, 0 if single_step else _SEQUENCE_GATE_SLACK)]
-    if is_hybrid(source, op.input(4)):
+    weights = op.input(LSTM.weights[OUTPUT_GATE])
+    if is_hybrid(source, weights):
         found += [
             Scratch("quantized input", source.elements),
             *cell.quantized_states(batch),
@@ -63,17 +78,17 @@ def lstm(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
             *[Scratch("zero points", 4 * batch)] * 2,
             cell.row_sums(2),
         ]
-        if single_step and op.input(4).sparsity:
-            for position in (*range(1, 9), 16):
+        if single_step and weights.sparsity:
+            for position in LSTM.matrices:
                 found += sparse_index(op.optional_input(position))
     return found
 
 
 def bidirectional_lstm(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    source, batch, forward, backward = op.input(0), _batch(op), _cell(op, 1), _cell(op, 18)
+    source, batch, forward, backward = op.input(0), _batch(op), _cell(op, FORWARD_LSTM), _cell(op, BACKWARD_LSTM)
     found = [forward.gate_buffer(batch, _SEQUENCE_GATE_SLACK), backward.gate_buffer(batch)]
-    if is_hybrid(source, op.input(4)):
-        has_auxiliary = op.optional_input(41) is not None
+    if is_hybrid(source, op.input(FORWARD_LSTM.weights[OUTPUT_GATE])):
+        has_auxiliary = op.optional_input(FORWARD_LSTM.aux_weights[FORGET_GATE]) is not None
         found += [
             Scratch("quantized input", source.elements),
             *forward.quantized_states(batch),
@@ -85,7 +100,7 @@ def bidirectional_lstm(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
             *(cell.row_sums(3 if has_auxiliary else 2) for cell in (forward, backward)),
         ]
         if has_auxiliary:
-            found.append(Scratch("quantized auxiliary input", op.input(39).elements))
+            found.append(Scratch("quantized auxiliary input", op.input(LSTM_AUX_INPUT).elements))
     return found
 
 
@@ -103,16 +118,18 @@ def _hybrid_rnn(op: Operator, units: list[int], matrices: int) -> list[Scratch]:
 
 
 def rnn(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    return _hybrid_rnn(op, [operand_shape(op, 1, 2)[0]], 2) if is_hybrid(op.input(0), op.input(1)) else []
+    if not is_hybrid(op.input(0), op.input(RNN.weights)):
+        return []
+    return _hybrid_rnn(op, [operand_shape(op, RNN.weights, 2)[0]], 2)
 
 
 def bidirectional_rnn(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    if not is_hybrid(op.input(0), op.input(1)):
+    if not is_hybrid(op.input(0), op.input(FORWARD_RNN.weights)):
         return []
-    units = [operand_shape(op, position, 2)[0] for position in (1, 5)]
-    if op.optional_input(10) is None:
+    units = [operand_shape(op, at.weights, 2)[0] for at in (FORWARD_RNN, BACKWARD_RNN)]
+    if op.optional_input(FORWARD_RNN.aux_weights) is None:
         return _hybrid_rnn(op, units, 2)
-    return [*_hybrid_rnn(op, units, 3), Scratch("quantized auxiliary input", op.input(9).elements)]
+    return [*_hybrid_rnn(op, units, 3), Scratch("quantized auxiliary input", op.input(RNN_AUX_INPUT).elements)]
 
 
 def svdf(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:

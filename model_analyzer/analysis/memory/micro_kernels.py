@@ -7,6 +7,7 @@ from typing import Any
 from model_analyzer.analysis.memory.scratch import Region, Scratch, operand_shape, quotient, round_up, size_of
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
+from model_analyzer.graph.recurrent import LSTM
 from model_analyzer.reader.flexbuffer import flexbuffer_map
 
 ALIGNMENT = 16
@@ -164,7 +165,7 @@ KERNEL_RULES: dict[str, Rule] = {
     "SOFTMAX": _softmax,
     "SVDF": _svdf,
     "TRANSPOSE_CONV": _transpose_conv,
-    "UNIDIRECTIONAL_SEQUENCE_LSTM": lambda op, pointer: [Scratch("gate", size_of(op.input(19)))] * 4,
+    "UNIDIRECTIONAL_SEQUENCE_LSTM": lambda op, pointer: [Scratch("gate", size_of(op.input(LSTM.cell_state)))] * 4,
     **dict.fromkeys(("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_ALL"), _reduce),
     "SignalDelay": _delay,
     "SignalFilterBank": lambda op, pointer: [_kept("sums", 8 * (_attribute(op, "num_channels") + 1))],

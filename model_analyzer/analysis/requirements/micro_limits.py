@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.families import FUSED_CLAMPS
+from model_analyzer.graph.recurrent import INPUT_GATE, LSTM
 
 _CONSTANT_INPUTS = {
     "BROADCAST_TO": (1,),
@@ -27,7 +28,11 @@ _MAX_CONCATENATED = 10
 _SCALE_TOLERANCE = 1e-6  # of the pooling kernels; the others compare exactly
 _FUSING_NOTHING = ("CONCATENATION", "L2_NORMALIZATION")
 _RECURRENT = ("SVDF", "UNIDIRECTIONAL_SEQUENCE_LSTM")
-_LSTM_VARIANTS = {"peepholes": (9, 10, 11), "a projection": (16, 17), "layer normalization": (20, 21, 22, 23)}
+_LSTM_VARIANTS = {
+    "peepholes": tuple(LSTM.peepholes.values()),
+    "a projection": (LSTM.projection, LSTM.projection_bias),
+    "layer normalization": tuple(LSTM.norms),
+}
 
 
 def broken_limits(op: Operator) -> Iterator[str]:
@@ -89,7 +94,7 @@ def _fully_connected(op: Operator) -> Iterator[str]:
 def _lstm(op: Operator) -> Iterator[str]:
     if len(op.inputs) != 24:
         yield "needs all 24 input slots"
-    if op.optional_input(1) is None:
+    if op.optional_input(LSTM.weights[INPUT_GATE]) is None:
         yield "does not support a coupled input gate"
     for variant, positions in _LSTM_VARIANTS.items():
         if any(map(op.optional_input, positions)):

@@ -3,11 +3,21 @@
 import numpy as np
 
 from model_analyzer.graph import Operator
+from model_analyzer.graph.recurrent import (
+    BACKWARD_LSTM,
+    BASIC_LSTM_BIAS,
+    BASIC_LSTM_WEIGHTS,
+    FORGET_GATE,
+    FORWARD_LSTM,
+    LSTM,
+    LSTM_AUX_INPUT,
+)
 from model_analyzer.runtime.approximations import polynomial_logistic
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.lstm_operands import Gate, Layout, basic_variables, layout_of
 from model_analyzer.runtime.recurrence import (
+    REAL_TYPES,
     Cell,
     Operands,
     RealWeights,
@@ -20,8 +30,6 @@ from model_analyzer.runtime.recurrence import (
 )
 from model_analyzer.runtime.summing import sum_in_order
 from model_analyzer.shapes.rule import require
-
-_REAL = "FLOAT32/FLOAT32 FLOAT32/INT8 FLOAT32/UINT8"
 
 
 def _normalized(xp: Namespace, rows: Array) -> Array:
@@ -41,7 +49,7 @@ class _LstmCell(Cell):
         self.states, self.sizes = layout.states, (layout.outputs, layout.cells)
         self._xp, self._layout, self._options = ctx.xp, layout, op.options
         require(op.options.fused_activation_function != "NONE", "without an activation, its result is undefined")
-        self._weights = weights = RealWeights(op, ctx, op.input(2).dtype)
+        self._weights = weights = RealWeights(op, ctx, op.input(LSTM.weights[FORGET_GATE]).dtype)
         self._activate = activation(ctx.xp, op.options.fused_activation_function, is_hybrid=weights.is_hybrid)
         self._sigmoid = polynomial_logistic if weights.is_hybrid else sigmoid
         self._is_diagonal = op.input(layout.gates[-1].recurrent).rank == 1
@@ -58,7 +66,7 @@ class _LstmCell(Cell):
             if gate.norm:
                 checked(op, gate.norm, (cells,), "FLOAT32")
             if gate.aux:
-                weights.use_matrix(gate.aux, (cells, op.input(39).shape[-1]))
+                weights.use_matrix(gate.aux, (cells, op.input(LSTM_AUX_INPUT).shape[-1]))
         if layout.projection:
             weights.use_matrix(layout.projection, (outputs, cells))
         require(layout.projection or outputs == cells, "without a projection it needs an output for each cell")
@@ -101,8 +109,9 @@ class _LstmCell(Cell):
 
 def _basic(op: Operator, ctx: Context) -> Run:
     xp = ctx.xp
-    checked(op, 2, op.input(2).shape, "FLOAT32")
-    checked(op, 3, op.input(2).shape[:1], "FLOAT32")
+    shape = op.input(BASIC_LSTM_WEIGHTS).shape
+    checked(op, BASIC_LSTM_WEIGHTS, shape, "FLOAT32")
+    checked(op, BASIC_LSTM_BIAS, shape[:1], "FLOAT32")
     kept = basic_variables(op, ctx)
 
     def run(inputs: Array, output: Array, weights: Array, bias: Array, cell: Array) -> State:
@@ -116,19 +125,19 @@ def _basic(op: Operator, ctx: Context) -> Run:
     return run
 
 
-@kernel("LSTM UNIDIRECTIONAL_SEQUENCE_LSTM", _REAL, key="i0 i2", pure=False)
+@kernel("LSTM UNIDIRECTIONAL_SEQUENCE_LSTM", REAL_TYPES, key="i0 i2", pure=False)
 def prepare_lstm(op: Operator, ctx: Context) -> Run:
     if op.options.get("kernel_type") == "BASIC":
         return _basic(op, ctx)
     return one_way(op, ctx, _LstmCell(op, ctx, layout_of(op)), is_sequence=op.type != "LSTM")
 
 
-@kernel("BIDIRECTIONAL_SEQUENCE_LSTM", _REAL, key="i0 i2", pure=False)
+@kernel("BIDIRECTIONAL_SEQUENCE_LSTM", REAL_TYPES, key="i0 i2", pure=False)
 def prepare_bidirectional_lstm(op: Operator, ctx: Context) -> Run:
-    weighs_aux = op.optional_input(41) is not None
+    weighs_aux = op.optional_input(FORWARD_LSTM.aux_weights[FORGET_GATE]) is not None
     forward, backward = (
-        _LstmCell(op, ctx, layout_of(op, first, state, None, aux if weighs_aux else None))
-        for first, state, aux in ((1, 35, 40), (18, 37, 44))
+        _LstmCell(op, ctx, layout_of(op, at, weighs_aux=weighs_aux)) for at in (FORWARD_LSTM, BACKWARD_LSTM)
     )
-    source = 39 if op.optional_input(39) and not weighs_aux else 0  # Without weights, it is the backward input.
-    return both_ways(op, ctx, forward, backward, backward_input=source, aux=39 if weighs_aux else None)
+    # An auxiliary input without weights is the backward input.
+    source = LSTM_AUX_INPUT if op.optional_input(LSTM_AUX_INPUT) and not weighs_aux else 0
+    return both_ways(op, ctx, forward, backward, backward_input=source, aux=LSTM_AUX_INPUT if weighs_aux else None)

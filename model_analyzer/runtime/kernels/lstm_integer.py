@@ -8,6 +8,7 @@ import numpy as np
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.recurrent import BASIC_LSTM_BIAS, BASIC_LSTM_WEIGHTS
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.fixed_functions import inverse_sqrt, logistic, product, saturated, tanh
 from model_analyzer.runtime.fixed_point import FixedPoint, affine, power_of_two, scale32, shift_right_rounded
@@ -181,11 +182,12 @@ def prepare_basic_integer_lstm(op: Operator, ctx: Context) -> Run:
     """Its input and output are Q0 around 128, whatever the file says, and its cell state is Q4."""
     require(op.options.kernel_type == "BASIC", "only a basic LSTM takes UINT8")
     require(op.input(4).dtype == "INT16" and power_of_two(op.output(1)) == -11, "its cell state must be INT16 in 2^-11")
-    xp, kept, zero_point = ctx.xp, basic_variables(op, ctx), affine(op.input(2))[1]
-    rescale = _fixed(4096 * scale32(checked(op, 3, op.input(2).shape[:1], "INT32")))
+    xp, kept, stored = ctx.xp, basic_variables(op, ctx), op.input(BASIC_LSTM_WEIGHTS)
+    zero_point = affine(stored)[1]
+    rescale = _fixed(4096 * scale32(checked(op, BASIC_LSTM_BIAS, stored.shape[:1], "INT32")))
     dropped = max(-rescale.shift, 0)  # with ties up: this op always uses LiteRT's optimized matrix product
     sigmoid, squash = _tabulated(ctx, logistic), _tabulated(ctx, tanh)
-    ctx.preprocess(2, lambda xp, weights: weights.T.astype(xp.float64) - zero_point)
+    ctx.preprocess(BASIC_LSTM_WEIGHTS, lambda xp, weights: weights.T.astype(xp.float64) - zero_point)
 
     def run(inputs: Array, output: Array, weights: Array, bias: Array, cell: Array) -> State:
         joined = xp.concatenate([inputs, output], axis=1)

@@ -1,11 +1,19 @@
 """Plain recurrent layers, and SVDF."""
 
 from model_analyzer.graph import Operator
+from model_analyzer.graph.recurrent import (
+    BACKWARD_RNN,
+    FORWARD_RNN,
+    RNN,
+    RNN_AUX_INPUT,
+    RnnInputs,
+)
 from model_analyzer.runtime.arrays import Array, Namespace
 from model_analyzer.runtime.fixed_functions import saturated
 from model_analyzer.runtime.fixed_point import FixedPoint, affine, scale32
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.recurrence import (
+    REAL_TYPES,
     Cell,
     Operands,
     RealWeights,
@@ -19,44 +27,43 @@ from model_analyzer.runtime.recurrence import (
 )
 from model_analyzer.shapes.rule import require
 
-_REAL = "FLOAT32/FLOAT32 FLOAT32/INT8 FLOAT32/UINT8"
-
 
 class _RnnCell(Cell):
-    def __init__(self, op: Operator, ctx: Context, first: int, aux: int | None = None) -> None:
-        """From `first` on, the operands are the weights, the recurrent weights, the bias and the state."""
-        units, features = op.input(first).shape
-        self.states, self.sizes, self._first, self._aux = (first + 3,), (units,), first, aux
-        self._weights = RealWeights(op, ctx, op.input(1).dtype)
+    def __init__(self, op: Operator, ctx: Context, at: RnnInputs, *, weighs_aux: bool = False) -> None:
+        units, features = op.input(at.weights).shape
+        self.states, self.sizes, self._at = (at.state,), (units,), at
+        self._aux = at.aux_weights if weighs_aux else None
+        self._weights = RealWeights(op, ctx, op.input(RNN.weights).dtype)
         self._activate = activation(ctx.xp, op.options.fused_activation_function, is_hybrid=self._weights.is_hybrid)
-        self._weights.use_matrix(first, (units, features))
-        self._weights.use_matrix(first + 1, (units, units))
-        checked(op, first + 2, (units,), "FLOAT32")
-        if aux is not None:
-            self._weights.use_matrix(aux, (units, op.input(9).shape[-1]))
+        self._weights.use_matrix(at.weights, (units, features))
+        self._weights.use_matrix(at.recurrent, (units, units))
+        checked(op, at.bias, (units,), "FLOAT32")
+        if weighs_aux:
+            self._weights.use_matrix(at.aux_weights, (units, op.input(RNN_AUX_INPUT).shape[-1]))
 
     def ahead(self, operands: Operands, inputs: Array, aux: Array | None) -> list[Array]:
-        sums = operands[self._first + 2] + self._weights.products(inputs, operands, [self._first])[0]
+        sums = operands[self._at.bias] + self._weights.products(inputs, operands, [self._at.weights])[0]
         return [sums if self._aux is None else sums + self._weights.products(aux, operands, [self._aux])[0]]
 
     def step(self, operands: Operands, ahead: list[Array], state: State) -> State:
-        return (self._activate(ahead[0] + self._weights.products(state[0], operands, [self._first + 1])[0]),)
+        return (self._activate(ahead[0] + self._weights.products(state[0], operands, [self._at.recurrent])[0]),)
 
 
-@kernel("RNN UNIDIRECTIONAL_SEQUENCE_RNN", _REAL, key="i0 i1", pure=False)
+@kernel("RNN UNIDIRECTIONAL_SEQUENCE_RNN", REAL_TYPES, key="i0 i1", pure=False)
 def prepare_rnn(op: Operator, ctx: Context) -> Run:
-    return one_way(op, ctx, _RnnCell(op, ctx, 1), is_sequence=op.type != "RNN")
+    return one_way(op, ctx, _RnnCell(op, ctx, RNN), is_sequence=op.type != "RNN")
 
 
-@kernel("BIDIRECTIONAL_SEQUENCE_RNN", _REAL, key="i0 i1", pure=False)
+@kernel("BIDIRECTIONAL_SEQUENCE_RNN", REAL_TYPES, key="i0 i1", pure=False)
 def prepare_bidirectional_rnn(op: Operator, ctx: Context) -> Run:
-    weighs_aux = op.optional_input(10) is not None
-    forward, backward = (_RnnCell(op, ctx, first, aux if weighs_aux else None) for first, aux in ((1, 10), (5, 11)))
+    weighs_aux = op.optional_input(FORWARD_RNN.aux_weights) is not None
+    forward, backward = (_RnnCell(op, ctx, at, weighs_aux=weighs_aux) for at in (FORWARD_RNN, BACKWARD_RNN))
     # An auxiliary input without weights is the backward input, which LiteRT heeds only when time comes first.
     # Its hybrid kernel then also goes through the whole sequence once for each step, and keeps the state.
-    source = 9 if op.optional_input(9) and not weighs_aux and op.options.time_major else 0
-    passes = op.input().shape[0] if op.options.time_major and op.input(1).dtype != "FLOAT32" else 1
-    return both_ways(op, ctx, forward, backward, backward_input=source, aux=9 if weighs_aux else None, passes=passes)
+    source = RNN_AUX_INPUT if op.optional_input(RNN_AUX_INPUT) and not weighs_aux and op.options.time_major else 0
+    passes = op.input().shape[0] if op.options.time_major and op.input(RNN.weights).dtype != "FLOAT32" else 1
+    aux = RNN_AUX_INPUT if weighs_aux else None
+    return both_ways(op, ctx, forward, backward, backward_input=source, aux=aux, passes=passes)
 
 
 def _svdf_sizes(op: Operator, ctx: Context, bias_type: str) -> tuple[int, int]:
