@@ -41,6 +41,7 @@ def _with_details(plain: Quantization, buffer: FlatBuffer, table: str, position:
         return plain._replace(scheme=_BLOCK_SCHEMES[table], blocks=blocks)
     if table == "CustomQuantization":
         (custom,) = buffer.fields(table, position)
+        buffer.spend(buffer.extent(custom)[1] if custom else 0)  # `diff` reads it for each tensor.
         return plain._replace(scheme="custom", custom=buffer.view(*buffer.extent(custom)) if custom else None)
     return plain._replace(scheme="unknown")
 
@@ -57,6 +58,7 @@ def read_sparsity(buffer: FlatBuffer, position: int, extents: list[Extent]) -> S
             return ()
         code = _INDEX_CODES[table]
         extents.append(buffer.extent(vector, struct.calcsize(code)))
+        buffer.spend(extents[-1][1])  # `diff` reads it for each tensor.
         return buffer.view(*extents[-1], code)
 
     def level(level_position: int) -> SparseLevel:

@@ -31,6 +31,7 @@ T = TypeVar("T")
 _NO_OFFSET = 1  # Offsets 0 and 1 are placeholders: the data is inline, or there is none.
 _OMITTED = -1
 _LONGEST_FREE_OPTION = 64
+_BLOCK_SCALE_DISCOUNT = 16  # `diff` reads them for each tensor, but a language model's many signatures share them.
 _DTYPES = ENUMS["TensorType"]
 _make = tuple.__new__  # A NamedTuple's own constructor takes twice as long.
 
@@ -132,7 +133,7 @@ class Decoder:
         file, owner = self._file, f"Subgraph#{index}"
         tensor_list, inputs, outputs, operator_list, name, debug_metadata = file.fields("SubGraph", position)
         tensors = tuple([self._tensor(owner, i, at) for i, at in enumerate(file.tables(tensor_list))])
-        _check_block_parameters(owner, tensors)
+        _check_block_parameters(file, owner, tensors)
         by_index: dict[int, Tensor | None] = {_OMITTED: None, **dict(enumerate(tensors))}
         return Subgraph(
             index,
@@ -282,6 +283,7 @@ class Decoder:
         name_position, buffer = self._file.fields("Metadata", position)
         name = self._name(name_position)
         data = _item(self._buffers, buffer, f"metadata {name!r}", "buffer")
+        self._file.spend(len(data or b""))  # `diff` reads it for each entry.
         return Metadata(name, buffer, memoryview(b"") if data is None else data)
 
 
@@ -292,10 +294,10 @@ def _check_calls(subgraphs: tuple[Subgraph, ...]) -> None:
                 _item(subgraphs, callee, f"Op#{op.index} of Subgraph#{subgraph.index}", "subgraph")
 
 
-def _check_block_parameters(subgraph: str, tensors: tuple[Tensor, ...]) -> None:
+def _check_block_parameters(file: FlatBuffer, subgraph: str, tensors: tuple[Tensor, ...]) -> None:
     for tensor in tensors:
         if tensor.quantization and (blocks := tensor.quantization.blocks):
             owner = f"the quantization of T#{tensor.index} of {subgraph}"
-            _item(tensors, blocks.scales, owner, "tensor")
-            if blocks.zero_points != _OMITTED:
-                _item(tensors, blocks.zero_points, owner, "tensor")
+            for index in (blocks.scales,) if blocks.zero_points == _OMITTED else (blocks.scales, blocks.zero_points):
+                held = _item(tensors, index, owner, "tensor").data_in_file
+                file.spend(len(held or b"") // _BLOCK_SCALE_DISCOUNT)

@@ -41,7 +41,8 @@ def _text(text: str) -> str:
     """TensorFlow keeps line feeds and shows a dot for each byte of anything else that cannot be printed."""
     if text.isprintable():
         return text
-    return "".join(char if char.isprintable() or char == "\n" else "." * len(char.encode()) for char in text)
+    kept = "" if "::" in text else "\n"  # In a CI log, a line that starts with :: is a command.
+    return "".join(char if char.isprintable() or char == kept else "." * len(char.encode()) for char in text)
 
 
 def _introduction(model: Model) -> str:
