@@ -90,7 +90,9 @@ def exercise(model: Model) -> None:
     checks = (evaluate(model, _BUDGETS._replace(runtime=runtime), None)[0] for runtime in RUNTIMES)
     render_result(CheckResult(tuple(checks), ()))
     render_diffs(_other(), analysis)
-    assert not compare(analysis, analysis).failures, "a model differs from itself"
+    same = compare(analysis, analysis)
+    changes = (*same.interface, *same.subgraphs, *same.ops, *same.weights, *same.metadata)
+    assert all(change.status == "unknown" for change in changes), "a model differs from itself"
 
 
 _exercised: set[tuple[str, int]] = set()

@@ -125,6 +125,31 @@ def sparse_constant_in_ops(count):
     return _readers(graph, count, "DENSIFY", [graph.tensor(SHAPE, buffer=model.buffer(bytes(16)), sparsity=sparsity)])
 
 
+def sparse_indices_in_tensors(count):
+    model, graph, x = _start()
+    indices = make_table("Uint8Vector", values=[0] * 40 * count)
+    level = make_table("DimensionMetadata", array_indices_type=3, array_indices=indices)
+    sparsity, buffer = shared(make_table("SparsityParameters", dim_metadata=[level])), model.buffer(bytes(16))
+    for _ in range(count):
+        _readers(graph, 1, "ADD", [x, graph.tensor(SHAPE, buffer=buffer, sparsity=sparsity)])
+    return model
+
+
+def block_scales_in_tensors(count):
+    model, graph, x = _start()
+    blocks = make_table("BlockwiseQuantization", scales=graph.constant(np.ones(50 * count, np.float16)), block_size=32)
+    details, buffer = make_table("QuantizationParameters", details_type=2, details=blocks), model.buffer(bytes(8))
+    for _ in range(count):
+        weights = graph.tensor((4, 4), "INT4", buffer=buffer, quantization=details)
+        _readers(graph, 1, "FULLY_CONNECTED", [x, weights, -1])
+    return model
+
+
+def scales_of_an_activation(count):
+    _, graph, _ = _start()
+    return _readers(graph, count, "DEQUANTIZE", [graph.input((4 * count,), "INT8", **_channels(count))], (4 * count,))
+
+
 def constant_in_every_op(count):
     _, graph, x = _start()
     large = graph.constant(np.arange(50 * count, dtype=np.int32) % 2)
@@ -186,7 +211,7 @@ def operand_lists(count):
 
 
 def readers_of_a_wide_op(count):
-    model, graph, x = _start()
+    _, graph, x = _start()
     y = graph.tensor((4 * count, 4))
     graph.op("CONCATENATION", [x] * 4 * count, [y])
     return _readers(graph, count, "RELU", [y], (4 * count, 4))
@@ -285,6 +310,7 @@ def huge_dimensions(count):
 COSTLY = (
     *(tensor_name_in_ops, result_name_in_ops, tensor_name_in_ports, tensor_name_in_a_signature, key_of_many_ports),
     *(signatures_of_one_graph, custom_op_name, subgraph_name, scales_in_ports, scales_in_ops, sparse_constant_in_ops),
+    *(sparse_indices_in_tensors, block_scales_in_tensors, scales_of_an_activation),
     *(constant_in_every_op, buffer_in_tensors, buffer_in_metadata, weight_file_name, options_vector),
     *(composite_attributes, operand_lists, readers_of_a_wide_op, all_alive_at_once, deep_calls, exponential_calls),
     *(cyclic_calls, signatures_of_deep_calls, wide_callee, long_callee, shifting_loop, huge_dimensions),
