@@ -71,6 +71,10 @@ class Report:
         return f"<Report {self.source!r}: {outcomes}>"
 
 
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 def analyze(
     source: Source,
     *,
@@ -83,9 +87,8 @@ def analyze(
 
     The keywords are named as the flags. Raises ModelError for an unreadable model, UsageError for a wrong keyword.
     """
-    names = (registered_op,) if isinstance(registered_op, str) else tuple(registered_op)
     with opened(source) as model:
-        return Report(Analysis(model, Assumptions(input_shape, names, max_partitions, pointer_bits)))
+        return Report(Analysis(model, Assumptions(input_shape, _names(registered_op), max_partitions, pointer_bits)))
 
 
 def analyze_all(source: Source, **assumptions: Any) -> list[Report]:
@@ -172,8 +175,7 @@ def diff(
     pointer_bits: int = 32,
 ) -> Diff:
     """Compare two models. The keywords are those of `analyze`, and apply to both."""
-    names = (registered_op,) if isinstance(registered_op, str) else tuple(registered_op)
-    assumptions = Assumptions(input_shape, names, max_partitions, pointer_bits)
+    assumptions = Assumptions(input_shape, _names(registered_op), max_partitions, pointer_bits)
     with opened(old) as old_model, opened(new) as new_model:
         return Diff(Analysis(old_model, assumptions), Analysis(new_model, assumptions))
 

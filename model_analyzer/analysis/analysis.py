@@ -14,7 +14,7 @@ from model_analyzer.analysis.requirements import find_micro_support, find_requir
 from model_analyzer.analysis.requirements.result import MicroSupport, Requirements
 from model_analyzer.analysis.size import FileSize, measure_size
 from model_analyzer.collector import collector_paused
-from model_analyzer.graph import Extent, Model
+from model_analyzer.graph import Extent, Model, Place
 from model_analyzer.shapes import ShapedModel, infer_shapes
 
 
@@ -61,7 +61,7 @@ class Analysis:
         return listing.preview_constants(self.model)
 
     @cached_property
-    def custom_options(self) -> Mapping[listing.Place, listing.CustomOptions]:
+    def custom_options(self) -> Mapping[Place, listing.CustomOptions]:
         return listing.decode_custom_options(self.model)
 
     @cached_property

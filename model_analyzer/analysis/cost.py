@@ -51,7 +51,7 @@ def count_cost(shaped: ShapedModel) -> Cost:
         parameters = [0] * len(subgraph.graph.operators)
         for op, tensor in _weights(subgraph.graph):
             parameters[op] += (elements := tensor.elements)
-            stored[tensor.external or tensor.buffer] = tensor.dtype, elements
+            stored[tensor.data_key] = tensor.dtype, elements
         counts = [_macs_or_reason(op, subgraph, by_index) for op in subgraph.graph.operators]
         macs = tuple(count if isinstance(count, int) else None for count in counts)
         by_index[index] = SubgraphCost(

@@ -1,9 +1,10 @@
 """What an app feeds the model and gets back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from model_analyzer.graph import Tensor
+from model_analyzer.graph.model import match_names
 from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph
 
 
@@ -39,16 +40,11 @@ def describe_interface(shaped: ShapedModel) -> tuple[Entry, ...]:
     )
 
 
-def _ports(subgraph: ShapedSubgraph, tensors: Iterable[Tensor], names: Iterable[tuple[str, int]]) -> tuple[Port, ...]:
-    waiting: dict[int, list[str]] = {}
-    for name, index in names:
-        waiting.setdefault(index, []).append(name)
-    ports = [
-        _port(subgraph, position, waiting[tensor.index].pop(0) if waiting.get(tensor.index) else None, tensor)
-        for position, tensor in enumerate(tensors)
-    ]
+def _ports(subgraph: ShapedSubgraph, tensors: Sequence[Tensor], names: Iterable[tuple[str, int]]) -> tuple[Port, ...]:
+    matched, left_over = match_names(tensors, names)
+    ports = [_port(subgraph, position, matched[position], tensor) for position, tensor in enumerate(tensors)]
     positions = {port.tensor.index: port.position for port in reversed(ports)}
-    for index, further_names in waiting.items():
+    for index, further_names in left_over.items():
         ports += [_port(subgraph, positions.get(index), name, subgraph.graph.tensors[index]) for name in further_names]
     return tuple(ports)
 

@@ -5,10 +5,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from model_analyzer.analysis.contents import Preview, preview
-from model_analyzer.graph import Model, Operator
+from model_analyzer.graph import Model, Operator, Place
 from model_analyzer.reader.flexbuffer import decode_flexbuffer, flexbuffer_map
-
-Place = tuple[int, int]  # a subgraph, and an op or a tensor in it
 
 
 class CustomOptions(NamedTuple):

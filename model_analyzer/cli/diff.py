@@ -41,5 +41,5 @@ def command(
     with load(old) as old_model, load(new) as new_model:
         found = compare(Analysis(old_model, assumptions), Analysis(new_model, assumptions))
     out.write(render_diff(found, format, fail_on, out.screen, full=full))
-    if not found.failures.keys().isdisjoint(fail_on):
+    if not found.passes(fail_on):
         click.get_current_context().exit(FAILED)

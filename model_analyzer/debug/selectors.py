@@ -5,9 +5,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from model_analyzer.errors import UsageError, did_you_mean
-from model_analyzer.graph import Model
-
-Place = tuple[int, int]  # subgraph and tensor
+from model_analyzer.graph import Model, Place
 
 _NUMBER = r"-?\d{1,18}"
 _INDEX = rf"\.\.\.|{_NUMBER}|(?:{_NUMBER})?:(?:{_NUMBER})?(?::(?:{_NUMBER})?)?"

@@ -8,10 +8,10 @@ import numpy as np
 
 from model_analyzer.debug.data.feed import Batch, Feed
 from model_analyzer.debug.data.saving import ArraySaver
-from model_analyzer.debug.selectors import Place, Selection
+from model_analyzer.debug.selectors import Selection
 from model_analyzer.debug.statistics import Statistics, Summary, dequantized, has_real_values
 from model_analyzer.errors import RunError, UsageError
-from model_analyzer.graph import Tensor
+from model_analyzer.graph import Place, Tensor
 from model_analyzer.graph.labels import tensor_label
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.program import Executed

@@ -1,6 +1,6 @@
 """Immutable values that describe a model. Weights are views of the file."""
 
-from model_analyzer.graph.model import Extent, FileLayout, Metadata, Model, Notice, Signature, Subgraph
+from model_analyzer.graph.model import Extent, FileLayout, Metadata, Model, Notice, Place, Signature, Subgraph
 from model_analyzer.graph.operator import Operator
 from model_analyzer.graph.options import Options
 from model_analyzer.graph.tensor import (
@@ -24,6 +24,7 @@ __all__ = [
     "Notice",
     "Operator",
     "Options",
+    "Place",
     "Quantization",
     "Shape",
     "Signature",

@@ -1,5 +1,7 @@
 """Facts about element types. A type is its schema name, or UNKNOWN_<code> when it is newer than our tables."""
 
+from array import array
+
 # STRING, RESOURCE and VARIANT have no fixed width.
 BITS: dict[str, int] = {
     "INT2": 2,
@@ -25,3 +27,7 @@ def integer_range(dtype: str) -> tuple[int, int]:
     """The least and the greatest value of an integer type."""
     bits = BITS[dtype]
     return (0, (1 << bits) - 1) if dtype.startswith("U") else (-(1 << bits - 1), (1 << bits - 1) - 1)
+
+
+def to_float32(number: float) -> float:
+    return array("f", (number,))[0]

@@ -1,6 +1,6 @@
 """Models and their subgraphs."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -39,6 +39,16 @@ class Signature(NamedTuple):
     outputs: tuple[tuple[str, int], ...]
 
 
+def match_names(
+    tensors: Sequence[Tensor], names: Iterable[tuple[str, int]]
+) -> tuple[list[str | None], dict[int, list[str]]]:
+    """A signature's name for each of `tensors`, and by tensor index the names that are left over."""
+    waiting: dict[int, list[str]] = {}
+    for name, index in names:
+        waiting.setdefault(index, []).append(name)
+    return [waiting[tensor.index].pop(0) if waiting.get(tensor.index) else None for tensor in tensors], waiting
+
+
 class Metadata(NamedTuple):
     name: str
     buffer: int
@@ -46,6 +56,7 @@ class Metadata(NamedTuple):
 
 
 Extent = tuple[int, int]  # offset from the model's first byte, and length
+Place = tuple[int, int]  # a subgraph, and an op or a tensor in it
 
 
 class FileLayout(NamedTuple):
@@ -55,7 +66,7 @@ class FileLayout(NamedTuple):
     names: tuple[Extent, ...]
     quantization: tuple[Extent, ...]
     sparsity: tuple[Extent, ...]
-    custom_options: Mapping[tuple[int, int], Extent]  # by subgraph and op
+    custom_options: Mapping[Place, Extent]  # by op
     flatbuffer_end: int  # Data stored by offset, bytecode and attached files follow it.
 
 

@@ -93,6 +93,11 @@ class Tensor(NamedTuple):
         return self.data is not None or self.external is not None
 
     @property
+    def data_key(self) -> ExternalData | int:
+        """Equal for constants that share their stored bytes."""
+        return self.external or self.buffer
+
+    @property
     def rank(self) -> int:
         return len(self.shape)
 

@@ -1,7 +1,6 @@
 """The text of `tf.lite.experimental.Analyzer`, line for line."""
 
 import math
-import struct
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
@@ -10,7 +9,7 @@ from model_analyzer.analysis.contents import BufferTotals, Preview
 from model_analyzer.analysis.gpu import TARGETS, GpuVerdict
 from model_analyzer.analysis.gpu.blockers import blockers_by_op, is_all_clear
 from model_analyzer.graph import Model, Operator, Shape, Subgraph, Tensor
-from model_analyzer.graph.dtypes import FLOATS
+from model_analyzer.graph.dtypes import FLOATS, to_float32
 from model_analyzer.graph.labels import tensor_label
 from model_analyzer.report import wording
 from model_analyzer.text import visible
@@ -148,15 +147,10 @@ def _signatures(model: Model) -> Iterator[str]:
         yield "\n"
 
 
-def _float32(value: float) -> float:
-    rounded: float = struct.unpack("f", struct.pack("f", value))[0]
-    return rounded
-
-
 def _sizes(total: int, buffers: BufferTotals) -> Iterator[str]:
     def percent(part: int) -> float:
         """In single precision, which now and then decides the last digit."""
-        return _float32(_float32(_float32(part) / _float32(total)) * 100)
+        return to_float32(to_float32(to_float32(part) / to_float32(total)) * 100)
 
     def line(label: str, part: int) -> str:
         return f"{label:>24}: {part:10} bytes ({percent(part):05.2f} %)\n"

@@ -48,10 +48,6 @@ def some(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
-def release(version: Sequence[int]) -> str:
-    return ".".join(map(str, version))
-
-
 def shape(dimensions: Shape) -> str:
     return f"[{','.join(map(str, dimensions))}]"
 

@@ -9,6 +9,7 @@ import numpy as np
 from model_analyzer.errors import UsageError, did_you_mean
 from model_analyzer.graph import Model, Shape, Tensor
 from model_analyzer.graph.dtypes import INTEGERS, integer_range
+from model_analyzer.graph.model import match_names
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
 from model_analyzer.runtime.backend import HOST, Backend
 from model_analyzer.runtime.conversions import rounded
@@ -42,10 +43,8 @@ def find_ports(model: Model, signature: str | None) -> Ports:
 
 
 def _named(tensors: Sequence[Tensor], aliases: Sequence[tuple[str, int]]) -> dict[str, Tensor]:
-    waiting: dict[int, list[str]] = {}
-    for name, index in aliases:
-        waiting.setdefault(index, []).append(name)
-    names = [waiting[tensor.index].pop(0) if waiting.get(tensor.index) else tensor.name for tensor in tensors]
+    matched, _ = match_names(tensors, aliases)
+    names = [tensor.name if name is None else name for name, tensor in zip(matched, tensors, strict=True)]
     counts = Counter(names)
     named = {}
     for position, (name, tensor) in enumerate(zip(names, tensors, strict=True)):
@@ -60,6 +59,10 @@ def allowed_shape(tensor: Tensor) -> Shape:
     """-1 is any size."""
     signature = tensor.shape_signature
     return signature if signature is not None and len(signature) == tensor.rank else tensor.shape
+
+
+def fits(shape: Shape, allowed: Shape) -> bool:
+    return len(shape) == len(allowed) and all(want in (-1, got) for got, want in zip(shape, allowed, strict=True))
 
 
 def _describe(tensor: Tensor) -> str:
@@ -133,13 +136,13 @@ def _from_python(array: Array, tensor: Tensor) -> Array:
     wanted = ARRAY_TYPES.get(tensor.dtype, array.dtype)
     if wanted.kind in "fc" and array.dtype.kind in "iuf":
         return array.astype(wanted)
-    fits = wanted.kind in "iu" and array.dtype.kind in "iu" and (array.astype(wanted) == array).all()
-    return array.astype(wanted) if fits else array
+    is_exact = wanted.kind in "iu" and array.dtype.kind in "iu" and (array.astype(wanted) == array).all()
+    return array.astype(wanted) if is_exact else array
 
 
 def _checked(name: str, tensor: Tensor, array: Array, backend: Backend, quantize: bool) -> Array:
     allowed = allowed_shape(tensor)
-    if len(allowed) != array.ndim or any(want not in (-1, got) for want, got in zip(allowed, array.shape, strict=True)):
+    if not fits(array.shape, allowed):
         raise UsageError(f"input {name!r} has shape {list(array.shape)}, not {list(allowed)}.")
     can_quantize = array.dtype.kind == "f" and is_quantized(tensor)
     if quantize and can_quantize:

@@ -48,11 +48,11 @@ def infer_call(op: Operator, arguments: tuple[Argument, ...], graphs: Sequence[S
 
 
 def passed_through(op: Operator, graphs: Sequence[Subgraph]) -> list[Tensor]:
-    """The outputs of a valid WHILE that its body leaves untouched. LiteRT drops those that nothing reads."""
+    """The outputs of a WHILE that its body leaves untouched. LiteRT drops those that nothing reads."""
     if op.type != "WHILE":
         return []
     body = graphs[op.options.body_subgraph_index]
-    lanes = zip(op.outputs, body.inputs, body.outputs, strict=True)
+    lanes = zip(op.outputs, body.inputs, body.outputs, strict=False)
     return [output for output, before, after in lanes if output and before.index == after.index]
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
+from model_analyzer.graph.dtypes import to_float32
 from model_analyzer.graph.families import FUSED_CLAMPS
-from model_analyzer.shapes.rule import Values, broadcast, integers, replaced, to_float32
+from model_analyzer.shapes.rule import Values, broadcast, integers, replaced
 from model_analyzer.shapes.slices import slice_selection, strided_selection
 
 MAX_TRACKED_VALUES = 64

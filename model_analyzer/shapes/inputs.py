@@ -5,11 +5,10 @@ from operator import index as as_integer
 
 from model_analyzer import limits
 from model_analyzer.errors import UsageError
-from model_analyzer.graph import Model, Shape, Tensor
+from model_analyzer.graph import Model, Place, Shape, Tensor
+from model_analyzer.graph.labels import tensor_label
 
 _LARGEST_DIMENSION = (1 << 31) - 1
-
-Place = tuple[int, int]  # subgraph and tensor index
 
 
 def resolve_input_shapes(model: Model, input_shapes: Mapping[str, Sequence[int]]) -> dict[Place, Shape]:
@@ -36,7 +35,7 @@ def find_input(model: Model, name: str) -> list[Place]:
     found = (
         [(entry.subgraph, index) for entry in model.signatures for key, index in entry.inputs if key == name]
         or [(graph, tensor.index) for graph, tensor in inputs if tensor.name == name]
-        or [(0, tensor.index) for tensor in main if name == f"T#{tensor.index}"]
+        or [(0, tensor.index) for tensor in main if name == tensor_label(0, tensor.index)]
     )
     if not found:
         raise UsageError(f"the model has no input named {name!r}. {_listing(model)}")

@@ -45,6 +45,11 @@ class ShapedSubgraph(NamedTuple):
     # graph output. Dynamic inputs and kernel scratch do not count.
     first_dynamic: Cause | None = None
 
+    @property
+    def refusals(self) -> list[Problem]:
+        """The problems that keep LiteRT from running the model."""
+        return [problem for problem in self.problems if problem.kind != "stored-shape"]
+
 
 class ShapedModel(NamedTuple):
     model: Model  # as stored

@@ -1,6 +1,5 @@
 """What a shape rule is, and the checks that rules share."""
 
-from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -118,7 +117,3 @@ def sizes(op: Operator, position: int, values: Values) -> Shape:
     """A shape that an input holds as a vector."""
     ranked(op, position, 1)
     return integers(op, position, values)
-
-
-def to_float32(number: float) -> float:
-    return array("f", (number,))[0]

@@ -61,7 +61,7 @@ def _value_comparer() -> Callable[[Tensor, Tensor], bool]:
     known: dict[tuple[object, ...], bool] = {}
 
     def same_values(old: Tensor, new: Tensor) -> bool:
-        key = old.external or old.buffer, new.external or new.buffer
+        key = old.data_key, new.data_key
         if key not in known:
             known[key] = same_bytes(old.data, new.data)
         return known[key]

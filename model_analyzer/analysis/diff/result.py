@@ -1,12 +1,13 @@
 """What a comparison returns."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from model_analyzer.analysis.gpu.result import Cause, GpuVerdict
 from model_analyzer.analysis.requirements.result import Requirements
 
 CONDITIONS = ("interface", "gpu", "runtime", "any")
+CHANGE_LISTS = ("interface", "subgraphs", "ops", "weights", "metadata")  # fields of Comparison
 
 
 class Difference(NamedTuple):
@@ -71,7 +72,7 @@ class Comparison(NamedTuple):
     def failures(self) -> dict[str, str]:
         """Each of CONDITIONS that holds, and why."""
         gpu = "; ".join(f"{target}: {change.regression}" for target, change in self.gpu.items() if change.regression)
-        parts = [name for name in ("interface", "subgraphs", "ops", "weights", "metadata") if getattr(self, name)]
+        parts = [name for name in CHANGE_LISTS if getattr(self, name)]
         parts += ["GPU verdicts"] if gpu else []
         reasons = {
             "interface": self.interface and "the interface changed",
@@ -80,3 +81,6 @@ class Comparison(NamedTuple):
             "any": parts and f"not the same in {', '.join(parts)}",
         }
         return {condition: reason for condition, reason in reasons.items() if reason}
+
+    def passes(self, fail_on: Collection[str]) -> bool:
+        return self.failures.keys().isdisjoint(fail_on)

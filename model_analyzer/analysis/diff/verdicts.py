@@ -3,7 +3,7 @@
 from model_analyzer.analysis.diff.result import GpuChange, RuntimeChange
 from model_analyzer.analysis.gpu.blockers import is_blocker
 from model_analyzer.analysis.gpu.result import Cause, GpuVerdict
-from model_analyzer.analysis.requirements.result import Requirements
+from model_analyzer.analysis.requirements.result import Requirements, release_text
 
 _WORST_FIRST = ("fails", "none", "partial", "full")
 
@@ -46,7 +46,7 @@ def compare_runtime(old: Requirements, new: Requirements) -> RuntimeChange:
     known_custom = {op.name for op in old.custom_ops}
     reasons = [op.unknown_reason for op in new.ops if op.since is None and (op.op, op.version) not in known_ops]
     if new.min_runtime_at_least > old.min_runtime_at_least:
-        reasons.append(f"it now needs TFLite {'.'.join(map(str, new.min_runtime_at_least))} or newer")
+        reasons.append(f"it now needs TFLite {release_text(new.min_runtime_at_least)} or newer")
     reasons += [
         f"the app must now provide {op.name}"
         for op in new.custom_ops

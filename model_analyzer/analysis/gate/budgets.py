@@ -8,6 +8,7 @@ from model_analyzer.analysis.gate.policy import Policy
 from model_analyzer.analysis.gate.result import Check, CheckFinding
 from model_analyzer.analysis.gate.rules import GATE_RULES
 from model_analyzer.analysis.requirements import Release
+from model_analyzer.analysis.requirements.result import release_text
 
 Figure = int | str  # a number, or why it is unknown
 
@@ -78,12 +79,12 @@ def _share(analysis: Analysis, target: str, percent: float) -> Check:
 
 
 def _runtime(analysis: Analysis, oldest: Release) -> Check:
-    needs, limit = analysis.requirements, ".".join(map(str, oldest))
-    figure = needs.min_runtime and ".".join(map(str, needs.min_runtime))
+    needs, limit = analysis.requirements, release_text(oldest)
+    figure = needs.min_runtime and release_text(needs.min_runtime)
     findings = []
     for op in needs.ops:
         if op.since is None or op.since > oldest:
-            since = f"is in TFLite only since {'.'.join(map(str, op.since))}" if op.since else "is in no known release"
+            since = f"is in TFLite only since {release_text(op.since)}" if op.since else "is in no known release"
             message = f"{op.op} version {op.version} {since}, and the model must load in {limit}."
             failure = _failure(analysis.model.source, "min-runtime", "min-runtime", message)
             findings.append(failure._replace(subgraph=op.first[0], op=op.first[1], op_name=op.op))

@@ -14,6 +14,7 @@ from model_analyzer.collector import collector_paused
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Subgraph
 from model_analyzer.graph.recurrent import BASIC_LSTM_STATES
+from model_analyzer.shapes.calls import passed_through
 from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS
 from model_analyzer.shapes.result import Cause, ShapedModel, ShapedSubgraph, Storage
 
@@ -79,7 +80,7 @@ class _SubgraphPlanner:
             for tensor in self.graph.inputs
             if borrows_inputs or (is_condition and not self.references[tensor.index])
         }
-        self.cause = next((Cause(p.op, p.message) for p in shaped.problems if p.kind != "stored-shape"), None)
+        self.cause = next((Cause(p.op, p.message) for p in shaped.refusals), None)
         self.scratch: list[tuple[int, Scratch]] = []  # each with its op
         self.stage_ends: list[int] = []  # ops after which planning pauses until they have run
         self._visit_ops()
@@ -92,7 +93,7 @@ class _SubgraphPlanner:
                 if op.type == "RESHAPE":
                     self._reserve_reshaped(op)
             if op.type == "WHILE":
-                self._drop_unread_loop_outputs(op.index)
+                self._drop_unread_loop_outputs(op)
             elif op.type == "LSTM" and op.options.kernel_type == "BASIC":
                 for state in filter(None, map(op.optional_input, BASIC_LSTM_STATES)):
                     self.storage[state.index] = Storage.PERSISTENT
@@ -113,14 +114,11 @@ class _SubgraphPlanner:
             self.sizes[output.index], self.storage[output.index] = self.sizes[source.index], Storage.ARENA
             self.unknown.pop(output.index, None)
 
-    def _drop_unread_loop_outputs(self, step: int) -> None:
+    def _drop_unread_loop_outputs(self, op: Operator) -> None:
         """WHILE leaves out an output that its body only passes through and that nothing reads."""
-        op, subgraphs = self.graph.operators[step], self.model.subgraphs
+        subgraphs = self.model.model.subgraphs
         if 0 <= op.options.body_subgraph_index < len(subgraphs):
-            body = subgraphs[op.options.body_subgraph_index].graph
-            for output, entering, leaving in zip(op.outputs, body.inputs, body.outputs, strict=False):
-                if output and entering.index == leaving.index and not self.references[output.index]:
-                    self.absent.add(output.index)
+            self.absent.update(t.index for t in passed_through(op, subgraphs) if not self.references[t.index])
 
     def _first_view(self) -> tuple[list[int | None], list[Storage]]:
         """Sizes and storage when lifetimes are settled: ops after the first pause are not prepared yet."""
@@ -219,7 +217,7 @@ class _SubgraphPlanner:
 
     def _persistent_is_known(self) -> bool:
         unknown = self.shaped.unknown
-        if any(problem.kind != "stored-shape" for problem in self.shaped.problems):
+        if self.shaped.refusals:
             return False
         return not any(
             _is_foreign(op)

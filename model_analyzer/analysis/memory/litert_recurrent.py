@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from model_analyzer.analysis.memory.scratch import Region, Scratch, is_hybrid, operand_shape, quotient, sparse_index
+from model_analyzer.analysis.memory.scratch import Region, Scratch, is_hybrid, quotient, sparse_index
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
 from model_analyzer.graph.recurrent import (
@@ -20,6 +20,7 @@ from model_analyzer.graph.recurrent import (
     LstmInputs,
 )
 from model_analyzer.shapes.result import ShapedSubgraph
+from model_analyzer.shapes.rule import ranked
 
 _SEQUENCE_GATE_SLACK = 16  # extra floats in each row of a sequence kernel's gate buffer
 
@@ -48,14 +49,14 @@ def _cell(op: Operator, at: LstmInputs) -> _Cell:
     if not recurrent:
         raise MalformedOp("its recurrent weights are a scalar")
     gates = 3 if op.optional_input(at.weights[INPUT_GATE]) is None else 4
-    units = operand_shape(op, at.weights[OUTPUT_GATE], 2)[0]
+    units = ranked(op, at.weights[OUTPUT_GATE], 2)[0]
     return _Cell(units, recurrent[-1], gates, op.optional_input(at.projection) is not None)
 
 
 def _batch(op: Operator) -> int:
     if op.type in ("LSTM", "RNN", "SVDF"):
-        return operand_shape(op, 0, 2)[0]
-    return operand_shape(op, 0, 3)[1 if op.options.time_major else 0]
+        return ranked(op, 0, 2)[0]
+    return ranked(op, 0, 3)[1 if op.options.time_major else 0]
 
 
 def lstm(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
@@ -120,20 +121,20 @@ def _hybrid_rnn(op: Operator, units: list[int], matrices: int) -> list[Scratch]:
 def rnn(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     if not is_hybrid(op.input(0), op.input(RNN.weights)):
         return []
-    return _hybrid_rnn(op, [operand_shape(op, RNN.weights, 2)[0]], 2)
+    return _hybrid_rnn(op, [ranked(op, RNN.weights, 2)[0]], 2)
 
 
 def bidirectional_rnn(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     if not is_hybrid(op.input(0), op.input(FORWARD_RNN.weights)):
         return []
-    units = [operand_shape(op, at.weights, 2)[0] for at in (FORWARD_RNN, BACKWARD_RNN)]
+    units = [ranked(op, at.weights, 2)[0] for at in (FORWARD_RNN, BACKWARD_RNN)]
     if op.optional_input(FORWARD_RNN.aux_weights) is None:
         return _hybrid_rnn(op, units, 2)
     return [*_hybrid_rnn(op, units, 3), Scratch("quantized auxiliary input", op.input(RNN_AUX_INPUT).elements)]
 
 
 def svdf(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    source, batch, filters = op.input(0), _batch(op), operand_shape(op, 1, 2)[0]
+    source, batch, filters = op.input(0), _batch(op), ranked(op, 1, 2)[0]
     found = [Scratch("filter outputs", 4 * batch * filters)]
     if is_hybrid(source, op.input(1)):
         found += [

@@ -8,7 +8,6 @@ from model_analyzer.analysis.memory.scratch import (
     Region,
     Scratch,
     is_hybrid,
-    operand_shape,
     quotient,
     round_up,
     size_of,
@@ -19,6 +18,7 @@ from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import BITS
 from model_analyzer.graph.families import REDUCERS
 from model_analyzer.shapes.result import ShapedSubgraph, Storage
+from model_analyzer.shapes.rule import ranked
 from model_analyzer.shapes.windows import window_extent
 
 ScratchRule = Callable[[Operator, ShapedSubgraph], list[Scratch]]
@@ -38,7 +38,7 @@ def _width(tensor: Tensor) -> int:
 
 def _conv_2d(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     source, weights, options = op.input(0), op.input(1), op.options
-    units, height, width, depth = operand_shape(op, 1, 4)
+    units, height, width, depth = ranked(op, 1, 4)
     hybrid = is_hybrid(source, weights)
     positions = math.prod(op.output().shape[:3])
     found = []
@@ -68,11 +68,11 @@ def _quantized_input(source: Tensor, rows: int) -> list[Scratch]:
 def _depthwise_conv_2d(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     if not is_hybrid(op.input(0), op.input(1)):
         return []
-    return _quantized_input(op.input(0), operand_shape(op, 0, 4)[0])
+    return _quantized_input(op.input(0), ranked(op, 0, 4)[0])
 
 
 def _conv_3d(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    window, options = operand_shape(op, 1, 5)[:4], op.options
+    window, options = ranked(op, 1, 5)[:4], op.options
     strides = (options.stride_d, options.stride_h, options.stride_w)
     dilations = (options.dilation_d_factor, options.dilation_h_factor, options.dilation_w_factor)
     if {*window[:3], *strides, *dilations} == {1}:
@@ -82,8 +82,8 @@ def _conv_3d(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
 
 def _transpose_conv(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     weights, source = op.input(1), op.input(2)
-    units, height, width, depth = operand_shape(op, 1, 4)
-    _, rows, columns, _ = operand_shape(op, 2, 4)
+    units, height, width, depth = ranked(op, 1, 4)
+    _, rows, columns, _ = ranked(op, 2, 4)
     found = [
         Scratch("col2im", 4 * rows * columns * units * height * width, Region.HEAP),
         Scratch("transposed weights", size_of(weights), Region.HEAP),
@@ -100,7 +100,7 @@ def _conv_3d_transpose(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     options = op.options
     if max(options.dilation_d_factor, options.dilation_h_factor, options.dilation_w_factor) > 1:
         return []
-    positions, window = operand_shape(op, 2, 5)[1:4], operand_shape(op, 1, 5)[:4]
+    positions, window = ranked(op, 2, 5)[1:4], ranked(op, 1, 5)[:4]
     return [Scratch("col2im", 4 * math.prod(positions) * math.prod(window), Region.HEAP)]
 
 
@@ -108,7 +108,7 @@ def _fully_connected(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
     source, weights = op.input(0), op.input(1)
     if not is_hybrid(source, weights):
         return []
-    units, depth = operand_shape(op, 1, 2)
+    units, depth = ranked(op, 1, 2)
     if depth == 0:
         return []
     rows = source.elements // depth
@@ -201,8 +201,8 @@ def _stablehlo_reduce_window(op: Operator, shaped: ShapedSubgraph) -> list[Scrat
 
 
 def _detection_postprocess(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:
-    _, boxes, classes = operand_shape(op, 1, 3)
-    return [Scratch("decoded boxes", 16 * operand_shape(op, 0, 3)[1]), Scratch("scores", 4 * boxes * classes)]
+    _, boxes, classes = ranked(op, 1, 3)
+    return [Scratch("decoded boxes", 16 * ranked(op, 0, 3)[1]), Scratch("scores", 4 * boxes * classes)]
 
 
 def _numeric_verify(op: Operator, shaped: ShapedSubgraph) -> list[Scratch]:

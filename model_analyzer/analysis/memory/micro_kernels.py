@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from model_analyzer.analysis.memory.scratch import Region, Scratch, operand_shape, quotient, round_up, size_of
+from model_analyzer.analysis.memory.scratch import Region, Scratch, quotient, round_up, size_of
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
 from model_analyzer.graph.recurrent import LSTM
 from model_analyzer.reader.flexbuffer import flexbuffer_map
+from model_analyzer.shapes.rule import ranked
 
 ALIGNMENT = 16
 
@@ -40,7 +41,7 @@ def _unpacked_weights(op: Operator) -> list[Scratch]:
 
 
 def _conv(op: Operator, pointer: int) -> list[Scratch]:
-    channels = operand_shape(op, 1, 4)[0 if op.type == "CONV_2D" else 3]
+    channels = ranked(op, 1, 4)[0 if op.type == "CONV_2D" else 3]
     return _channel_scales(channels) + _unpacked_weights(op)
 
 
@@ -51,7 +52,7 @@ def _fully_connected(op: Operator, pointer: int) -> list[Scratch]:
 
 
 def _transpose_conv(op: Operator, pointer: int) -> list[Scratch]:
-    found, dtype, bias = _channel_scales(operand_shape(op, 1, 4)[0]), op.input(2).dtype, op.optional_input(3)
+    found, dtype, bias = _channel_scales(ranked(op, 1, 4)[0]), op.input(2).dtype, op.optional_input(3)
     if dtype in ("INT8", "INT16"):
         found.append(Scratch("accumulator", (4 if dtype == "INT8" else 8) * op.output().elements))
     if dtype == "INT16" and bias and bias.dtype == "INT16":
@@ -88,7 +89,7 @@ def _softmax(op: Operator, pointer: int) -> list[Scratch]:
 
 
 def _svdf(op: Operator, pointer: int) -> list[Scratch]:
-    outputs = operand_shape(op, 0, 2)[0] * operand_shape(op, 1, 2)[0]
+    outputs = ranked(op, 0, 2)[0] * ranked(op, 1, 2)[0]
     found = [Scratch("filter outputs", 4 * outputs)]
     if op.input(0).dtype == "INT8":
         found.append(Scratch("accumulator", 4 * quotient(outputs, op.options.rank)))
@@ -103,9 +104,9 @@ def _attribute(op: Operator, name: str) -> int:
 
 
 def _detection_postprocess(op: Operator, pointer: int) -> list[Scratch]:
-    boxes, detections = operand_shape(op, 0, 3)[1], _attribute(op, "max_detections")
+    boxes, detections = ranked(op, 0, 3)[1], _attribute(op, "max_detections")
     words_per_box = (
-        *(4, operand_shape(op, 1, 3)[2], 1, 1, detections, detections, 1, detections),
+        *(4, ranked(op, 1, 3)[2], 1, 1, detections, detections, 1, detections),
         *(max(_attribute(op, "num_classes"), detections), min(boxes, detections)),
     )
     return [Scratch("candidates", boxes), *(Scratch("boxes and scores", 4 * boxes * words) for words in words_per_box)]

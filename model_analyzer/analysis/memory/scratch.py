@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Operator, Shape, Subgraph, Tensor
+from model_analyzer.graph import Operator, Subgraph, Tensor
 from model_analyzer.shapes.result import Cause
 
 
@@ -18,13 +18,6 @@ class Scratch(NamedTuple):
     purpose: str
     size: int
     region: Region = Region.ARENA
-
-
-def operand_shape(op: Operator, position: int, rank: int) -> Shape:
-    shape = op.input(position).shape
-    if len(shape) != rank:
-        raise MalformedOp(f"input {position} has rank {len(shape)}, and must have rank {rank}")
-    return shape
 
 
 def size_of(tensor: Tensor) -> int:

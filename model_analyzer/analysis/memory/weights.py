@@ -13,7 +13,7 @@ _KINDS = ("float16", "quantized", "sparse", "hybrid", "transposed")
 
 def stored_bytes(tensors: Iterable[Tensor]) -> int:
     """A buffer that several tensors share counts once."""
-    return sum({tensor.external or tensor.buffer: tensor.stored_bytes for tensor in tensors}.values())
+    return sum({tensor.data_key: tensor.stored_bytes for tensor in tensors}.values())
 
 
 def count_weights(shaped: ShapedModel, scratch: Sequence[Sequence[tuple[int, Scratch]]]) -> Weights:

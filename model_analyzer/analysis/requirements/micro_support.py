@@ -12,9 +12,9 @@ from model_analyzer.analysis.memory.scratch import Region
 from model_analyzer.analysis.requirements.micro_limits import broken_limits
 from model_analyzer.analysis.requirements.micro_types import KINDS, TYPES
 from model_analyzer.analysis.requirements.releases import first_release
-from model_analyzer.analysis.requirements.result import MicroProblem, MicroSupport, Place, ResolverEntry
+from model_analyzer.analysis.requirements.result import MicroProblem, MicroSupport, ResolverEntry
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Model, Operator, Tensor
+from model_analyzer.graph import Model, Operator, Place, Tensor
 from model_analyzer.shapes import DataDependent, output_shapes
 
 _Finding = tuple[str, str]  # kind and message

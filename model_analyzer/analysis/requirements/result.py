@@ -2,8 +2,13 @@
 
 from typing import NamedTuple
 
+from model_analyzer.graph import Place
+
 Release = tuple[int, int, int]  # a TensorFlow Lite release; compare as tuples
-Place = tuple[int, int]  # a subgraph, and an op in it
+
+
+def release_text(release: Release) -> str:
+    return ".".join(map(str, release))
 
 
 class OpVersion(NamedTuple):

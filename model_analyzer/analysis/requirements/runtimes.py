@@ -2,8 +2,8 @@
 
 from model_analyzer.analysis.memory.micro_ops import CUSTOM_OPS as MICRO_CUSTOM_OPS
 from model_analyzer.analysis.requirements.releases import OLDEST, SINCE, first_release
-from model_analyzer.analysis.requirements.result import CustomOp, OpVersion, Place, Precompiled, Release, Requirements
-from model_analyzer.graph import Model
+from model_analyzer.analysis.requirements.result import CustomOp, OpVersion, Precompiled, Release, Requirements
+from model_analyzer.graph import Model, Place
 from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS, KERNEL_VERSIONS, LITERT_RELEASE
 
 _MEDIAPIPE = (

@@ -14,13 +14,13 @@ from model_analyzer.debug.data.dataset import Dataset
 from model_analyzer.debug.data.images import RESIZE_MODES, Normalization, is_image, open_images
 from model_analyzer.debug.data.random_values import Range, random_source
 from model_analyzer.debug.data.saving import entry_key
-from model_analyzer.debug.data.source import Slot, Source, fits, sliced
+from model_analyzer.debug.data.source import Slot, Source, sliced
 from model_analyzer.debug.data.table_files import open_table
 from model_analyzer.errors import UsageError, did_you_mean
 from model_analyzer.graph.labels import tensor_label
 from model_analyzer.reader.metadata import read_model_card
 from model_analyzer.runtime.arrays import Array
-from model_analyzer.runtime.ports import allowed_shape, in_order, input_name, is_array, is_quantized
+from model_analyzer.runtime.ports import allowed_shape, fits, in_order, input_name, is_array, is_quantized
 from model_analyzer.runtime.runner import Runner
 from model_analyzer.text_file import text_encoding
 

@@ -8,7 +8,7 @@ import numpy as np
 from model_analyzer.errors import UsageError
 from model_analyzer.graph import Shape, Tensor
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
-from model_analyzer.runtime.ports import is_quantized
+from model_analyzer.runtime.ports import fits, is_quantized
 
 
 class Source(NamedTuple):
@@ -41,22 +41,17 @@ class Slot(NamedTuple):
         return f"input {self.name!r} {self.tensor.dtype.lower()}{list(self.shape)}"
 
 
-def fits(shape: Shape, allowed: Shape) -> bool:
-    return len(shape) == len(allowed) and all(want in (-1, got) for got, want in zip(shape, allowed, strict=True))
-
-
 def sliced(label: str, shape: Shape, rows: Callable[[int, int], Array], slot: Slot) -> Source:
     """The samples in an array of `shape`. `rows(start, stop)` reads part of its first axis; a scalar is one row."""
     allowed, length = slot.shape, shape[0] if shape else 1
     batch = max(slot.stored_shape[0], 1) if allowed else 1
-    if len(shape) == len(allowed) > 1 and fits(shape[1:], allowed[1:]) and length % batch == 0:
+    is_joined = len(shape) == len(allowed) > 0 and allowed != (-1,)  # A vector of any length is one sample.
+    if is_joined and fits(shape[1:], allowed[1:]) and length % batch == 0:
         size, read = length // batch, lambda at: rows(at * batch, (at + 1) * batch)
     elif fits(shape, allowed) or fits((1, *shape), allowed):
         size, read = 1, lambda at: rows(0, length).reshape((1,) * (len(allowed) - len(shape)) + shape)
     elif shape and fits(shape[1:], allowed):
         size, read = length, lambda at: rows(at, at + 1).reshape(shape[1:])
-    elif len(shape) == 1 and allowed == (1,):
-        size, read = length, lambda at: rows(at, at + 1)
     else:
         raise UsageError(f"{label} has shape {list(shape)}, which is neither one sample nor several for {slot}")
     return Source(label, size, read, lambda at: f"{label}, sample {at}")

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Any
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.gpu import GpuVerdict
@@ -11,11 +10,10 @@ from model_analyzer.analysis.memory.result import Plan
 from model_analyzer.analysis.size import SizePart
 from model_analyzer.graph.labels import tensor_label
 from model_analyzer.report import wording
+from model_analyzer.report.json.plain import Json
 from model_analyzer.report.sections.listings import op_options, typed
 from model_analyzer.report.sections.overview import size_label
 from model_analyzer.text import visible
-
-Json = dict[str, Any]
 
 # One letter an op; PLACES in common.js words them.
 _GPU, _CPU, _STRANDED, _UNKNOWN, _FAILS, _IN_COMPOSITE = "gcsufi"

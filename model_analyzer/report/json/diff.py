@@ -2,10 +2,9 @@
 
 from collections.abc import Collection
 
-from model_analyzer.analysis.diff.result import Change, Comparison, GpuChange
+from model_analyzer.analysis.diff.result import CHANGE_LISTS, Change, Comparison, GpuChange
 from model_analyzer.analysis.gpu import Cause, GpuVerdict
-from model_analyzer.analysis.requirements.result import Requirements
-from model_analyzer.report import wording
+from model_analyzer.analysis.requirements.result import Requirements, release_text
 from model_analyzer.report.json.plain import FORMAT_VERSION, Json, plain
 
 
@@ -16,12 +15,9 @@ def diff_json(found: Comparison, fail_on: Collection[str]) -> Json:
         "old": found.old_source,
         "new": found.new_source,
         "changed": "any" in failures,
-        "passed": failures.keys().isdisjoint(fail_on),
+        "passed": found.passes(fail_on),
         "conditions": failures,
-        **{
-            key: list(map(_change, getattr(found, key)))
-            for key in ("interface", "subgraphs", "ops", "weights", "metadata")
-        },
+        **{key: list(map(_change, getattr(found, key))) for key in CHANGE_LISTS},
         "unchanged": {"ops": found.ops_unchanged, "weights": found.weights_unchanged},
         "figures": {name: {"old": old, "new": new, "unknown_reason": why} for name, old, new, why in found.figures},
         "size": [{"label": label, "old": old, "new": new} for label, old, new, _ in found.size_parts],
@@ -66,7 +62,7 @@ def _cause(cause: Cause) -> Json:
 
 def _needs(needs: Requirements) -> Json:
     return {
-        "min_runtime": needs.min_runtime and wording.release(needs.min_runtime),
+        "min_runtime": needs.min_runtime and release_text(needs.min_runtime),
         "unknown_reason": needs.unknown_reason,
         "custom_ops": sorted(op.name for op in needs.custom_ops),
     }

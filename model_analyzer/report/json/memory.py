@@ -2,8 +2,8 @@
 
 from model_analyzer.analysis.analysis import Analysis
 from model_analyzer.analysis.memory.result import GpuMemory, Plan, SubgraphMemory
-from model_analyzer.analysis.requirements.result import MicroProblem, OpVersion, Place
-from model_analyzer.report import wording
+from model_analyzer.analysis.requirements.result import MicroProblem, OpVersion, release_text
+from model_analyzer.graph import Place
 from model_analyzer.report.json.plain import Json
 
 
@@ -125,7 +125,7 @@ def _op_version(entry: OpVersion) -> Json:
         "version": entry.version,
         "count": entry.count,
         "first": _place(entry.first),
-        "since": entry.since and wording.release(entry.since),
+        "since": entry.since and release_text(entry.since),
         "unknown_reason": entry.unknown_reason,
     }
 
@@ -133,8 +133,8 @@ def _op_version(entry: OpVersion) -> Json:
 def _requirements(analysis: Analysis) -> Json:
     needs = analysis.requirements
     return {
-        "min_runtime": needs.min_runtime and wording.release(needs.min_runtime),
-        "min_runtime_at_least": wording.release(needs.min_runtime_at_least),
+        "min_runtime": needs.min_runtime and release_text(needs.min_runtime),
+        "min_runtime_at_least": release_text(needs.min_runtime_at_least),
         "unknown_reason": needs.unknown_reason,
         "set_by": needs.set_by and _op_version(needs.set_by),
         "declared_min_runtime": needs.declared_min_runtime,

@@ -5,6 +5,7 @@ from model_analyzer.analysis.cost import Cost
 from model_analyzer.analysis.interface import Entry, Port
 from model_analyzer.analysis.size import FileSize
 from model_analyzer.graph import Subgraph
+from model_analyzer.graph.labels import op_label
 from model_analyzer.report.json.gpu import verdict_json
 from model_analyzer.report.json.graph import subgraphs_json
 from model_analyzer.report.json.memory import memory_report_json
@@ -74,7 +75,7 @@ def _cost(cost: Cost) -> Json:
     return {
         "macs": main.total_macs,
         "macs_at_least": main.counted_macs,
-        "unknown_reason": next((f"Op#{op}: {reason}" for op, reason in main.uncounted.items()), None),
+        "unknown_reason": next((f"{op_label(0, op)}: {reason}" for op, reason in main.uncounted.items()), None),
         "parameters": cost.parameters,
         "subgraphs": [
             {

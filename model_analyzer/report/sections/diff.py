@@ -6,7 +6,7 @@ from typing import Any
 
 from model_analyzer.analysis.diff.result import Change, Comparison, Difference, Figure, Place
 from model_analyzer.analysis.gpu import Cause, GpuVerdict
-from model_analyzer.analysis.requirements.result import Requirements
+from model_analyzer.analysis.requirements.result import Requirements, release_text
 from model_analyzer.graph.labels import op_label, tensor_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import Block, Column, Heading, Paragraph, Span, Table, Text, Title, dim, name
@@ -67,7 +67,7 @@ def _placed(verdict: GpuVerdict) -> str:
 
 
 def _release(needs: Requirements) -> str:
-    return wording.release(needs.min_runtime) if needs.min_runtime else wording.UNKNOWN
+    return release_text(needs.min_runtime) if needs.min_runtime else wording.UNKNOWN
 
 
 def _amounts(figure: Figure, *, in_bytes: bool) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from model_analyzer.analysis.analysis import Analysis
-from model_analyzer.analysis.requirements.result import Requirements
+from model_analyzer.analysis.requirements.result import Requirements, release_text
 from model_analyzer.graph.labels import op_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import FIELDS, Block, Cell, Column, Heading, Paragraph, Span, Table
@@ -15,10 +15,7 @@ def requirements(analysis: Analysis, *, full: bool) -> Iterator[Block]:
     needs = analysis.requirements
     rows: list[list[Cell]] = [["runtime", _min_runtime(needs)]]
     refusals = [
-        (subgraph.graph.index, problem)
-        for subgraph in analysis.shaped.subgraphs
-        for problem in subgraph.problems
-        if problem.kind != "stored-shape"
+        (subgraph.graph.index, problem) for subgraph in analysis.shaped.subgraphs for problem in subgraph.refusals
     ]
     for index, problem in refusals[:1]:
         where = "" if problem.op is None else f" at {op_label(index, problem.op)}"
@@ -36,7 +33,7 @@ def requirements(analysis: Analysis, *, full: bool) -> Iterator[Block]:
         yield Table(
             [Column("op"), Column("version", "right"), Column("count", "right"), Column("oldest runtime", "wrap")],
             [
-                [op.op, str(op.version), f"{op.count:,}", wording.release(op.since) if op.since else wording.UNKNOWN]
+                [op.op, str(op.version), f"{op.count:,}", release_text(op.since) if op.since else wording.UNKNOWN]
                 for op in needs.ops
             ],
         )
@@ -47,7 +44,7 @@ def _min_runtime(needs: Requirements) -> str:
         return f"{wording.UNKNOWN}: {needs.unknown_reason}"
     if needs.set_by is None:
         return "any, as it has no builtin op"
-    version, op = wording.release(needs.min_runtime), needs.set_by
+    version, op = release_text(needs.min_runtime), needs.set_by
     return f"TFLite {version} or newer, for {op.op} version {op.version} at {op_label(*op.first)}"
 
 

@@ -3,7 +3,8 @@
 import math
 
 from model_analyzer.graph import Operator, Shape
-from model_analyzer.shapes.rule import Values, axis_in, integer, ranked, require, rule, same, sizes, to_float32
+from model_analyzer.graph.dtypes import to_float32
+from model_analyzer.shapes.rule import Values, axis_in, integer, ranked, require, rule, same, sizes
 
 
 @rule("SHAPE", inputs=1)
