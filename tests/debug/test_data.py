@@ -104,6 +104,12 @@ def test_rows_of_any_length_for_a_free_dimension(fed, save):
     assert {key: values.tolist() for key, values in found.items()} == {"x/0": [[1, 2, 3]], "x/1": [[2**53 + 1, 5]]}
 
 
+@pytest.mark.parametrize(("length", "runs"), [(1, 6), (3, 2), (-1, 1)])
+def test_vectors_joined_as_a_dump_joins_them(length, runs, run, save):
+    np.save("x.npy", np.arange(6, dtype=np.float32))
+    assert f"Inputs  {runs} run" in run("run", save(identity([length])), "--input", "x.npy").stdout
+
+
 def test_text_lines(fed, save):
     found = fed(identity([1], dtype="STRING"), "--input", save("\ufeffa, b\r\n\r\ngröße\r\n", "lines.txt"))
     assert found.tolist() == [b"a, b", "größe".encode()]
