@@ -270,6 +270,18 @@ def test_python_data_in_any_form(data):
     assert validate(CLASSIFIER, "fp16", data).to_dict()["outputs"] == expected["outputs"]
 
 
+def test_cast_applies_to_an_iterable_too():
+    doubles = list(IMAGES.astype(np.float64))
+    assert validate(CLASSIFIER, "fp16", doubles, cast=True).to_dict()["runs"] == 3
+    with pytest.raises(UsageError, match="float64"):
+        validate(CLASSIFIER, "fp16", doubles)
+
+
+def test_input_files_are_not_dropped_for_data():
+    with pytest.raises(UsageError, match="not both"):
+        validate(CLASSIFIER, "fp16", IMAGES, input="images.npy")
+
+
 def test_no_samples_do_not_pass():
     with pytest.raises(UsageError, match="nothing was compared"):
         validate(CLASSIFIER, "fp16", iter(()))

@@ -96,6 +96,8 @@ class Feeder:
     def feed(self, data: Any = None, *, random_samples: int = 1) -> Feed:
         """`data` is from Python: arrays to slice, by name or for the sole input, or an iterable of samples."""
         slots = self._slots
+        if data is not None and self._options.input:
+            raise UsageError("give either data or input, not both")
         if data is None:
             sources = self._from_files() if self._options.input else self._random(random_samples)
         elif isinstance(data, Mapping) or is_array(data) or self._is_one_sample(data):
@@ -250,13 +252,15 @@ class Feeder:
         dataset = dataset.shuffle(seed=options.seed) if options.shuffle else dataset
         dataset = dataset.take(options.limit) if options.limit else dataset
 
-        def with_batch_axis(value: Any, slot: Slot) -> Any:
+        def prepared(value: Any, slot: Slot) -> Any:
+            if options.cast:
+                value = self._typed(Source("", 1, lambda _: np.asarray(value), lambda _: "a sample"), slot).read(0)
             if len(np.shape(value)) != len(slot.shape) - 1:
                 return value
             return value[None] if is_array(value) else [value]
 
         samples = (
-            Batch(f"sample {at}", list(map(with_batch_axis, self._by_name(sample).values(), self._slots.values())))
+            Batch(f"sample {at}", list(map(prepared, self._by_name(sample).values(), self._slots.values())))
             for at, sample in enumerate(dataset)
         )
         return self._batched(
