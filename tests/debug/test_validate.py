@@ -8,7 +8,7 @@ from ai_edge_litert.interpreter import Interpreter as Litert
 from model_analyzer import Dataset, RunError, UsageError, load, validate
 from model_analyzer.runtime.kernel import BUILTIN
 from model_analyzer.runtime.kernels import register_all
-from scripts.support.builder import ModelBuilder
+from scripts.support.builder import ModelBuilder, make_table
 from tests.support.models import CLASSIFIER, CLASSIFIER_INT8, SEGMENTER, chain
 from tests.support.schemas import parse_valid
 
@@ -191,6 +191,20 @@ class TestHalfPrecision:
         assert validate(model.build(), "fp16", np.full((1, 100), 600, np.float32))
         found = validate(model.build(), "fp16", np.full((1, 100), 2000, np.float32))
         assert (found.passed, found.to_dict()["fp16"]["first_overflow"]["where"]) == (False, where)
+
+    def test_the_sums_of_blockwise_weights(self):
+        model = ModelBuilder()
+        graph = model.subgraph()
+        scales = graph.constant(np.float16([[2, 3]]))
+        blocks = make_table("QuantizationParameters")
+        blocks.detailsType = schema.QuantizationDetails.BlockwiseQuantization
+        blocks.details = make_table("BlockwiseQuantization", scales=scales, zero_points=-1, block_size=32)
+        weights = graph.constant(np.repeat([[1, -1]], 32, 1), "INT4", quantization=blocks)
+        x, y = graph.input((1, 64)), graph.tensor((1, 1))
+        graph.op("FULLY_CONNECTED", [x, weights, -1], [y])
+        graph.output(y)
+        first = validate(model.build(), "fp16", np.full((1, 64), 1000, np.float32)).to_dict()["fp16"]["first_overflow"]
+        assert (first["where"], first["peak"]) == ("partial sum", 32 * 3 * 1000)
 
     def test_a_mask_of_minus_infinity_is_no_overflow(self):
         model = ModelBuilder()

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from model_analyzer.graph import Operator, Options
+from model_analyzer.debug.statistics import dequantized
+from model_analyzer.graph import Operator, Options, Subgraph, Tensor
 from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.program import Executed
 from model_analyzer.runtime.runner import LoneOp
@@ -35,7 +36,8 @@ class SumProbe:
         if key not in self._bare:
             self._bare[key] = LoneOp(self._session, executed.subgraph, _without_activation(op), feed_constants=True)
         bare = self._bare[key]
-        operands = [executed.fetch(tensor.index) for tensor in bare.inputs]
+        graph = self._session.model.subgraphs[executed.subgraph]
+        operands = [_operand(graph.tensors[t.index], executed.fetch(t.index), graph) for t in bare.inputs]
         if op.type == "MEAN":
             terms = operands[0].size // max(executed.fetch(op.output().index).size, 1)
         elif op.type == "AVERAGE_POOL_2D":
@@ -50,6 +52,20 @@ class SumProbe:
         yield "partial sum", (bare.run(list(map(_magnitudes, operands)))[0].astype(np.float64) * terms + whole) / 2
 
 
+def _is_blockwise(tensor: Tensor) -> bool:
+    return bool(tensor.quantization and tensor.quantization.blocks)
+
+
+def _operand(tensor: Tensor, stored: Array, graph: Subgraph) -> Array:
+    """Kernels take blockwise weights only as constants, so those are fed as floats."""
+    return dequantized(tensor, stored, graph) if _is_blockwise(tensor) else stored
+
+
+def _as_fed(tensor: Tensor) -> Tensor:
+    dense = tensor._replace(sparsity=None)
+    return dense._replace(dtype="FLOAT32", quantization=None) if _is_blockwise(tensor) else dense
+
+
 def _magnitudes(operand: Array) -> Array:
     """Wider integers are shapes and axes."""
     if operand.dtype == np.int8:
@@ -62,4 +78,4 @@ def _without_activation(op: Operator) -> Operator:
     options = op.options
     if options.get("fused_activation_function"):
         options = Options(options.table, {**dict(options.items()), "fused_activation_function": "NONE"})
-    return op._replace(options=options, inputs=tuple(t and t._replace(sparsity=None) for t in op.inputs))
+    return op._replace(options=options, inputs=tuple(t and _as_fed(t) for t in op.inputs))
