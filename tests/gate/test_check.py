@@ -108,6 +108,11 @@ def test_a_budget_on_an_unknown_figure_fails(model, budget):
     assert failing_rules(model.build(), no_gpu=True, **budget) == {next(iter(budget)).replace("_", "-")}
 
 
+def test_the_share_of_macs_is_unknown_with_a_loop():
+    (finding,) = check(control_flow().build(), target="litert", min_gpu_macs=0).findings
+    assert (finding.rule, "unknown" in finding.message) == ("min-gpu-macs", True)
+
+
 def test_min_runtime():
     gelu = chain("GELU").build()  # since 2.9
     assert check(gelu, no_gpu=True, min_runtime="2.10")

@@ -64,9 +64,16 @@ def _micro_arena(analysis: Analysis) -> Figure:
     return memory.unknown_reason or "" if memory.arena_bytes is None else memory.arena_bytes
 
 
+def _has_uncounted_calls(analysis: Analysis) -> bool:
+    """A verdict counts each subgraph once, while a loop's body may do nearly all of the work."""
+    pairs = zip(analysis.model.subgraphs, analysis.cost.subgraphs, strict=True)
+    return any(graph.operators[op].calls for graph, cost in pairs for op in cost.uncounted)
+
+
 def _share(analysis: Analysis, target: str, percent: float) -> Check:
     name, limit = f"min-gpu-macs ({target})", f"{percent:g}%"
-    share = gpu_share(analysis.verdict(target))
+    verdict = analysis.verdict(target)
+    share = None if verdict.outcome == "partial" and _has_uncounted_calls(analysis) else gpu_share(verdict)
     if share is None:
         figure, message = None, f"The share of MACs on the GPU is unknown, so it cannot be held to {limit}."
     else:
