@@ -12,6 +12,9 @@ from model_analyzer.graph.values import first_values, stored_count
 Array = Any  # of NumPy or CuPy
 Namespace = Any  # the module numpy or cupy
 
+FLOAT32_MAX = float(np.finfo(np.float32).max)
+EXACT_IN_FLOAT32 = 1 << 24  # It holds every whole number up to this.
+
 # A type that NumPy lacks is held in the next wider one, whose values it then keeps to. A string is a `bytes`.
 _STAND_INS = {
     **{"INT2": "int8", "INT4": "int8", "UINT4": "uint8", "STRING": "object", "RESOURCE": "int32"},
@@ -79,4 +82,5 @@ def _densified(values: Array, tensor: Tensor, sparsity: Sparsity) -> Array:
 
 def initial_state(tensor: Tensor) -> Array:
     """LiteRT fills a variable with zero bytes, or for int8 with its zero point."""
-    return np.full(tensor.shape, tensor.zero_point or 0 if tensor.dtype == "INT8" else 0, ARRAY_TYPES[tensor.dtype])
+    fill = (tensor.zero_point or 0) if tensor.dtype == "INT8" else 0
+    return np.full(tensor.shape, fill, ARRAY_TYPES[tensor.dtype])

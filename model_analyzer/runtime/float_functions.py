@@ -75,8 +75,3 @@ def gelu(xp: Namespace, x: Array, erfc: Function = erfc) -> Array:
 
 def approximate_gelu(xp: Namespace, x: Array, tanh: Function = tanh) -> Array:
     return 0.5 * x * (1 + tanh(xp, math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)))
-
-
-def ordered_sum(xp: Namespace, x: Array) -> Array:
-    """Along the last axis, which is kept. It adds from left to right, so it drifts as LiteRT's sums do."""
-    return xp.cumsum(x, axis=-1)[..., -1:]

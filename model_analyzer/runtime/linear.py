@@ -14,14 +14,13 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import integer_range
 from model_analyzer.graph.tensor import Quantization
-from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
+from model_analyzer.runtime.arrays import ARRAY_TYPES, EXACT_IN_FLOAT32, Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, affine
 from model_analyzer.runtime.hybrid import quantize_rows
 from model_analyzer.runtime.kernel import Context, Run, Transform
 from model_analyzer.runtime.requantize import Finish, Rounding, fast_requantizer, requantizer
 from model_analyzer.runtime.tiling import repeats, row_blocks
 
-_EXACT_IN_FLOAT32 = 1 << 24
 WEIGHTS = 1  # their position in every such op
 
 
@@ -157,7 +156,7 @@ def _reach(layer: Layer, product: Product) -> int:
 
 def exact_sums(ctx: Context, layer: Layer, product: Product) -> Callable[[Array, Array], Array]:
     """The sums of integer products, as floats."""
-    always_fits, constant = _reach(layer, product) <= _EXACT_IN_FLOAT32, ctx.constant(WEIGHTS) is not None
+    always_fits, constant = _reach(layer, product) <= EXACT_IN_FLOAT32, ctx.constant(WEIGHTS) is not None
     below, above = _centred_range(layer.source)
 
     def fits(weights: Array) -> bool:
@@ -165,7 +164,7 @@ def exact_sums(ctx: Context, layer: Layer, product: Product) -> Callable[[Array,
         positive = np.maximum(weights, 0).sum(product.summed_axes, np.float64)
         negative = positive - weights.sum(product.summed_axes, np.float64)
         worst = np.maximum(above * positive + below * negative, below * positive + above * negative)
-        return bool(worst.max() <= _EXACT_IN_FLOAT32)
+        return bool(worst.max() <= EXACT_IN_FLOAT32)
 
     def arrange(xp: Namespace, stored: Array) -> Array:
         weights = _centred(stored, layer.weights.zero_point, xp.float32)

@@ -151,7 +151,7 @@ def _checked(name: str, tensor: Tensor, array: Array, backend: Backend, quantize
             raise UsageError(f"input {name!r} holds NaN, which has no quantized value.")
         return quantized(tensor, real)
     if array.dtype != ARRAY_TYPES.get(tensor.dtype):
-        hint = " To have it quantized, pass quantize=True (--quantize)." * can_quantize
+        hint = " To have it quantized, pass quantize=True (--quantize)." if can_quantize else ""
         raise UsageError(f"input {name!r} is {array.dtype}, not {tensor.dtype.lower()}.{hint}")
     return array
 

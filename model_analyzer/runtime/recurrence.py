@@ -9,7 +9,7 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Shape, Tensor
 from model_analyzer.graph.families import FUSED_CLAMPS
 from model_analyzer.runtime.approximations import rational_tanh
-from model_analyzer.runtime.arrays import Array, Namespace
+from model_analyzer.runtime.arrays import EXACT_IN_FLOAT32, Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, affine, scale32
 from model_analyzer.runtime.hybrid import quantize_rows
 from model_analyzer.runtime.kernel import Context, Run
@@ -19,7 +19,7 @@ Operands = Sequence[Array]  # all that a run step gets
 State = tuple[Array, ...]  # The first is also the output.
 REAL_TYPES = "FLOAT32/FLOAT32 FLOAT32/INT8 FLOAT32/UINT8"  # of the input and the weights
 _BLOCK_ELEMENTS = 1 << 18
-_EXACT_TERMS = (1 << 24) // (255 * 128)  # how many 8-bit products float32 can always sum
+_EXACT_TERMS = EXACT_IN_FLOAT32 // (255 * 128)  # how many 8-bit products float32 can always sum
 
 
 def checked(op: Operator, position: int, shape: Shape, *dtypes: str) -> Tensor:

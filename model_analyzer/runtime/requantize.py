@@ -7,7 +7,7 @@ import numpy as np
 
 from model_analyzer.graph import Tensor
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
-from model_analyzer.runtime.conversions import rounded
+from model_analyzer.runtime.conversions import rounded, truncated_to_int32
 from model_analyzer.runtime.fixed_point import FixedPoint, activation_range, affine
 from model_analyzer.runtime.kernel import Context
 from model_analyzer.runtime.tiling import repeats, row_blocks
@@ -25,17 +25,11 @@ def _rescaler(ctx: Context, rounding: Rounding, factors: Sequence[float]) -> Cal
     xp = ctx.xp
     if rounding == "real":
         real = ctx.upload(np.array(factors))
-        return lambda sums: _nearest(xp, sums * real)
+        return lambda sums: truncated_to_int32(xp, rounded(xp, sums * real))
     fixed = FixedPoint(*map(ctx.upload, _fixed_point(factors)))
     if rounding == "twice":
         return lambda sums: fixed.apply(xp, sums)
     return lambda sums: fixed.apply_wide(xp, sums)
-
-
-def _nearest(xp: Namespace, real: Array) -> Array:
-    """Ties go away from zero. What does not fit int32 becomes its least value, as on x86."""
-    whole = rounded(xp, real)
-    return xp.where(xp.abs(whole) < 2.0**31, whole, -(2.0**31))
 
 
 def requantizer(
@@ -52,7 +46,7 @@ def requantizer(
             total = rows[block].astype(xp.int64)
             if bias is not None:
                 total += bias.reshape(-1)
-            scaled = rescale(total.astype(xp.int32) if wraps else total).astype(xp.int32)
+            scaled = rescale(total.astype(xp.int32) if wraps else total).astype(xp.int32, copy=False)
             result[block] = xp.clip(scaled + zero_point, low, high)
         return result.reshape(sums.shape)
 

@@ -102,7 +102,7 @@ class Session:
         if missing:
             names = ", ".join(name if count == 1 else f"{name} ({count}x)" for name, count in missing.items())
             has_custom = any(code for _, code, _ in self.model.opcodes if code in missing)
-            hint = " From Python, Interpreter(custom_ops=...) takes kernels for custom ops." * has_custom
+            hint = " From Python, Interpreter(custom_ops=...) takes kernels for custom ops." if has_custom else ""
             raise ModelError(f"{self.model.source}: the interpreter has no kernel for {names}.{hint}")
 
     def require_room(self, tensor: Tensor) -> None:

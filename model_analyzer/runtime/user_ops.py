@@ -21,8 +21,9 @@ def read_only(array: Array) -> Array:
 
 def user_kernel(function: UserOp) -> Kernel:
     def prepare(op: Operator, ctx: Context) -> Run:
-        decoded = decode_flexbuffer(op.custom_options)
-        options = decoded if isinstance(decoded, dict) else bytes(op.custom_options) if op.custom_options else {}
+        options = decode_flexbuffer(op.custom_options)
+        if not isinstance(options, dict):
+            options = bytes(op.custom_options) if op.custom_options else {}
 
         def run(*inputs: Array) -> list[Array]:
             result = function([None if array is None else read_only(array) for array in inputs], options)

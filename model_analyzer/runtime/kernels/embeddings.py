@@ -8,6 +8,7 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import BITS
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
+from model_analyzer.runtime.indices import require_within
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.shapes.rule import require
 
@@ -24,18 +25,12 @@ _HYBRID = " ".join(f"{table}/{real}" for table in ("INT2", "INT4", "INT8", "UINT
 _CHUNK_ELEMENTS = 1 << 20
 
 
-def _require_rows(ctx: Context, ids: Array, rows: int) -> None:
-    if ids.size and ctx.read(((ids < 0) | (ids >= rows)).any()):
-        wrong = next(index for index in ctx.read(ids).tolist() if not 0 <= index < rows)
-        raise MalformedOp(f"index {wrong} is out of range for a table of {rows} rows")
-
-
 @kernel("EMBEDDING_LOOKUP", " ".join(f"{dtype}/{dtype}" for dtype in (*PLAIN_TABLES, "INT4")), key="i1 o0")
 def prepare_embedding_lookup(op: Operator, ctx: Context) -> Run:
     require(not math.prod(op.input(1).shape[1:]) * BITS[op.input(1).dtype] % 8, "its rows must be whole bytes")
 
     def run(ids: Array, table: Array) -> Array:
-        _require_rows(ctx, ids, table.shape[0])
+        require_within(ctx, ids, table.shape[0])
         return table[ids]
 
     return run
@@ -67,7 +62,7 @@ def prepare_hybrid_embedding_lookup(op: Operator, ctx: Context) -> Run:
     width, blocks, per_byte = math.prod(stored.shape[1:]), scales.shape[1], 8 // BITS[stored.dtype]
 
     def run(ids: Array, table: Array) -> Array:
-        _require_rows(ctx, ids, table.shape[0])
+        require_within(ctx, ids, table.shape[0])
         if width % per_byte:  # LiteRT starts each row at a whole byte, even where the row does not.
             starts = ids.astype(xp.int64) * width // per_byte * per_byte
             rows = table.reshape(-1)[starts[:, None] + xp.arange(width)]
@@ -87,7 +82,7 @@ def prepare_embedding_lookup_sparse(op: Operator, ctx: Context) -> Run:
     chunk = max(_CHUNK_ELEMENTS // max(width, 1), 1)
 
     def run(ids: Array, indices: Array, dense_shape: Array, weights: Array, table: Array) -> Array:
-        _require_rows(ctx, ids, len(table))
+        require_within(ctx, ids, len(table))
         sizes, places = dense_shape[:-1].tolist(), indices[:, :-1]
         require(indices.shape[1] == dense_shape.size, "its indices do not have the rank of the dense shape")
         require(((places >= 0) & (places < sizes)).all(), f"an index is out of range for {dense_shape.tolist()}")

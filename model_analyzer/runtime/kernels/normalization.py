@@ -8,8 +8,9 @@ from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.elementwise import in_pieces
 from model_analyzer.runtime.fixed_functions import inverse_sqrt
 from model_analyzer.runtime.fixed_point import affine
-from model_analyzer.runtime.float_functions import ordered_sum, power
+from model_analyzer.runtime.float_functions import power
 from model_analyzer.runtime.kernel import Context, Run, kernel
+from model_analyzer.runtime.summing import ordered_sum
 
 _LEAST_NORM = np.float32(1e-6)
 

@@ -5,14 +5,12 @@ from itertools import product
 import numpy as np
 
 from model_analyzer.graph import Operator
-from model_analyzer.runtime.arrays import Array, Namespace
+from model_analyzer.runtime.arrays import FLOAT32_MAX, Array, Namespace
 from model_analyzer.runtime.fixed_point import activation_bounds, activation_range
 from model_analyzer.runtime.kernel import Context, Run, kernel
 from model_analyzer.runtime.sliding import Axis
 from model_analyzer.runtime.summing import sum_in_order
 from model_analyzer.shapes.rule import replaced, require
-
-_LARGEST = float(np.finfo(np.float32).max)
 
 
 def _windows(op: Operator) -> tuple[Axis, Axis]:
@@ -35,7 +33,7 @@ def _bounds(op: Operator) -> tuple[float, float]:
     if output.dtype != "FLOAT32":
         return activation_range(activation, output)
     low, high = activation_bounds(activation)
-    return max(low, -_LARGEST), min(high, _LARGEST)
+    return max(low, -FLOAT32_MAX), min(high, FLOAT32_MAX)
 
 
 @kernel("MAX_POOL_2D", "FLOAT32 INT8 UINT8 INT16")

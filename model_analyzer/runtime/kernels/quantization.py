@@ -8,7 +8,7 @@ from model_analyzer.graph.dtypes import integer_range
 from model_analyzer.runtime.arrays import ARRAY_TYPES, Array, Namespace
 from model_analyzer.runtime.conversions import rounded, truncated_to_int32
 from model_analyzer.runtime.elementwise import every_value, in_pieces, lookup, stored
-from model_analyzer.runtime.fixed_point import FixedPoint, affine
+from model_analyzer.runtime.fixed_point import affine, rescaling
 from model_analyzer.runtime.kernel import Context, Run, kernel
 
 
@@ -46,8 +46,7 @@ def prepare_quantize(op: Operator, ctx: Context) -> Run:
 @kernel("QUANTIZE", "INT16/INT8 INT16/INT16 INT16/INT32 INT32/INT8 INT32/INT16", key="i0 o0")
 def prepare_requantize(op: Operator, ctx: Context) -> Run:
     source, output = op.input(), op.output()
-    scale, zero_point = affine(source)
-    rescale = FixedPoint.from_real(scale / affine(output)[0])
+    zero_point, rescale = affine(source)[1], rescaling(source, output)
 
     def compute(xp: Namespace, x: Array) -> Array:
         return stored(xp, rescale.apply(xp, x.astype(xp.int64) - zero_point), output)

@@ -81,9 +81,8 @@ def _bilinear(
         _Neighbour(ctx.upload(index), ctx.upload(weight.repeat(channels).reshape(width, channels)))
         for index, weight in neighbours(op, 2)
     ]
-    band_height = (_HOST_BAND if xp is np else _DEVICE_BAND) // max(
-        batch * max(width, op.input().shape[2]) * channels, 1
-    ) + 1
+    row_size = max(batch * max(width, op.input().shape[2]) * channels, 1)
+    band_height = (_HOST_BAND if xp is np else _DEVICE_BAND) // row_size + 1
 
     def run(x: Array, _: Array) -> Array:
         x, result = xp.ascontiguousarray(x), xp.empty(shape, x.dtype)  # `take` would copy for each band.

@@ -13,8 +13,9 @@ from model_analyzer.runtime.arrays import Array
 from model_analyzer.runtime.elementwise import in_pieces
 from model_analyzer.runtime.fixed_functions import bit_length, exp_of_negative, product, reciprocal
 from model_analyzer.runtime.fixed_point import FixedPoint, affine, shift_right_rounded
-from model_analyzer.runtime.float_functions import exp, log, ordered_sum
+from model_analyzer.runtime.float_functions import exp, log
 from model_analyzer.runtime.kernel import Context, Run, kernel
+from model_analyzer.runtime.summing import ordered_sum
 from model_analyzer.runtime.tabulation import interpolated, knots
 
 # Integer bits of the fixed-point numbers in the 8-bit kernels.

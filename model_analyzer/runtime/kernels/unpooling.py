@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from model_analyzer.graph import Operator
-from model_analyzer.runtime.arrays import Array
+from model_analyzer.runtime.arrays import FLOAT32_MAX, Array
 from model_analyzer.runtime.fixed_point import activation_bounds
 from model_analyzer.runtime.indices import last_writes, require_within
 from model_analyzer.runtime.kernel import CUSTOM, Context, Run, kernel
@@ -17,7 +17,6 @@ from model_analyzer.shapes.rules.custom import window_options
 
 _ACTIVATIONS = {1: "RELU", 2: "RELU_N1_TO_1", 3: "RELU6"}
 _ACTIVATION_BYTES = slice(20, 24)  # in the options, after the filter size
-_LARGEST = float(np.finfo(np.float32).max)
 _NUDGE = np.float32(0.1)  # MediaPipe adds it to each position, so that truncating is safe.
 
 
@@ -30,13 +29,13 @@ def max_pool_with_positions(op: Operator, ctx: Context) -> Run:
     low, high = activation_bounds(_ACTIVATIONS.get(activation, "NONE"))
 
     def run(x: Array) -> tuple[Array, Array]:
-        best, positions = xp.full(shape, -_LARGEST, np.float32), xp.zeros(shape, np.float32)
+        best, positions = xp.full(shape, -FLOAT32_MAX, np.float32), xp.zeros(shape, np.float32)
         for (i, down, row), (j, across, column) in product(rows.taps(), columns.taps()):
             part, candidates = (slice(None), down, across), x[:, row, column]
             position = np.float32(i * filter_w + j)
             positions[part] = xp.where(candidates > best[part], position, positions[part])
             best[part] = xp.fmax(best[part], candidates)
-        return xp.clip(best, low, min(high, _LARGEST)), positions + _NUDGE
+        return xp.clip(best, low, min(high, FLOAT32_MAX)), positions + _NUDGE
 
     return run
 
