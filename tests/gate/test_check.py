@@ -113,6 +113,11 @@ def test_the_share_of_macs_is_unknown_with_a_loop():
     assert (finding.rule, "unknown" in finding.message) == ("min-gpu-macs", True)
 
 
+def test_an_unknown_figure_is_not_mended_by_shrinking():
+    (finding,) = check(control_flow().build(), no_gpu=True, max_macs="9T").findings
+    assert "leave out this budget" in finding.fix
+
+
 def test_min_runtime():
     gelu = chain("GELU").build()  # since 2.9
     assert check(gelu, no_gpu=True, min_runtime="2.10")

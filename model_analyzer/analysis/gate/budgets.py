@@ -37,7 +37,8 @@ def _failure(source: str, name: str, rule: str, message: str) -> CheckFinding:
 def _at_most(source: str, rule: str, what: str, figure: Figure, limit: int, unit: str) -> Check:
     if isinstance(figure, str):
         message = f"{what} is unknown, so it cannot be held to {limit:,} {unit}: {figure.rstrip('.')}."
-        return Check(rule, (_failure(source, rule, rule, message),), None, limit)
+        fix = "Remove that cause, or leave out this budget for this model."
+        return Check(rule, (_failure(source, rule, rule, message)._replace(fix=fix),), None, limit)
     message = f"{what} is {figure:,} {unit}, which is {figure - limit:,} over the budget of {limit:,}."
     return Check(rule, (_failure(source, rule, rule, message),) if figure > limit else (), figure, limit)
 
