@@ -82,6 +82,7 @@ def run_check(
     map_files: Callable[[Callable[[Source], list[Outcome]], Sequence[Source]], Iterable[list[Outcome]]] = map,
 ) -> CheckResult:
     """`settings` are parsed, and win over those of `file`. With `new_baseline`, today's findings are written there."""
+    _refuse_contradictions(settings)
     if new_baseline is not None:
         refuse_overwriting(new_baseline, with_weight_files(model for model in models if isinstance(model, str)))
     checker = _Checker(settings, file, {}, is_recording=new_baseline is not None, is_only_file=len(models) == 1)
@@ -91,6 +92,13 @@ def run_check(
         _update_baseline(new_baseline, checked)
     unreadable = tuple(outcome for outcome in outcomes if isinstance(outcome, Unreadable))
     return CheckResult(tuple(result for result, _ in checked), unreadable)
+
+
+def _refuse_contradictions(settings: Mapping[str, Any]) -> None:
+    """Among the caller's own settings only: an override may rightly turn off what a file's table asks for."""
+    wants_gpu = settings.get("min_gpu_macs") is not None or settings.get("no_gpu") is False
+    if wants_gpu and not Policy(**settings).gpu_targets:
+        raise UsageError("--no-gpu and --runtime micro skip the GPU check, which --min-gpu-macs and --gpu ask for")
 
 
 def _accepted(name: str, baseline: Mapping[str, Accepted], path: str, *, is_alone: bool) -> Accepted:

@@ -118,6 +118,12 @@ def test_an_unknown_figure_is_not_mended_by_shrinking():
     assert "leave out this budget" in finding.fix
 
 
+@pytest.mark.parametrize("flags", ["--no-gpu --min-gpu-macs 90", "--runtime micro --gpu"])
+def test_a_gpu_check_that_is_asked_for_is_not_skipped(flags, run, save):
+    result = run("check", save(SPLIT), *flags.split())
+    assert (result.exit_code, "skip the GPU check" in result.stderr) == (2, True)
+
+
 def test_min_runtime():
     gelu = chain("GELU").build()  # since 2.9
     assert check(gelu, no_gpu=True, min_runtime="2.10")
