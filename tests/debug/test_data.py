@@ -110,6 +110,11 @@ def test_vectors_joined_as_a_dump_joins_them(length, runs, run, save):
     assert f"Inputs  {runs} run" in run("run", save(identity([length])), "--input", "x.npy").stdout
 
 
+def test_an_empty_vector_is_one_sample(fed):
+    np.save("x.npy", np.zeros(0, np.float32))
+    assert fed(identity([0]), "--input", "x.npy").shape == (0,)
+
+
 def test_text_lines(fed, save):
     found = fed(identity([1], dtype="STRING"), "--input", save("\ufeffa, b\r\n\r\ngröße\r\n", "lines.txt"))
     assert found.tolist() == [b"a, b", "größe".encode()]

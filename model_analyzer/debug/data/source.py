@@ -45,7 +45,7 @@ def sliced(label: str, shape: Shape, rows: Callable[[int, int], Array], slot: Sl
     """The samples in an array of `shape`. `rows(start, stop)` reads part of its first axis; a scalar is one row."""
     allowed, length = slot.shape, shape[0] if shape else 1
     batch = max(slot.stored_shape[0], 1) if allowed else 1
-    is_joined = len(shape) == len(allowed) > 0 and allowed != (-1,)  # A vector of any length is one sample.
+    is_joined = len(shape) == len(allowed) > 0 and allowed not in ((-1,), (0,))  # Such vectors cannot be told apart.
     if is_joined and fits(shape[1:], allowed[1:]) and length % batch == 0:
         size, read = length // batch, lambda at: rows(at * batch, (at + 1) * batch)
     elif fits(shape, allowed) or fits((1, *shape), allowed):
