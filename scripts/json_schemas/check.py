@@ -1,0 +1,34 @@
+"""`check`."""
+
+from scripts.json_schemas.vocabulary import (
+    ERRORS,
+    FINDING,
+    FLAG,
+    OUTCOME,
+    TEXT,
+    about,
+    document,
+    keyed,
+    many,
+    one_of,
+    record,
+)
+
+CHECKED_MODEL = record(
+    source=TEXT,
+    passed=FLAG,
+    gpu=keyed(record(outcome=OUTCOME), "For each target that was checked."),
+    checks=many(
+        record(
+            name=TEXT,
+            passed=FLAG,
+            figure=about({"type": ["integer", "string", "null"]}, "A budget's. If null, its finding says why."),
+            limit={"type": ["integer", "string", "null"]},
+        )
+    ),
+    findings=many(record(check=TEXT, status=one_of("fails allowed baseline advice"), **FINDING)),
+)
+
+
+def check_document() -> str:
+    return document("model-analyze check", {}, passed=FLAG, models=many(CHECKED_MODEL), errors=ERRORS)

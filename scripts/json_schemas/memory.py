@@ -1,0 +1,100 @@
+"""`memory`, whose keys the report has too."""
+
+from scripts.json_schemas.vocabulary import (
+    COUNT,
+    ERRORS,
+    FLAG,
+    INTEGER,
+    PLACE,
+    REASON,
+    TEXT,
+    about,
+    document,
+    keyed,
+    many,
+    maybe,
+    record,
+    ref,
+)
+
+PLAN = record(
+    bytes=COUNT,
+    lower_bound_bytes=about(COUNT, "Alive at the peak; no planner needs less."),
+    peak_step=COUNT,
+    steps=many(record(subgraph=COUNT, op=maybe(COUNT), live_bytes=COUNT)),
+    buffers=many(
+        record(
+            subgraph=COUNT,
+            tensor=maybe(COUNT, "Null for a kernel's scratch."),
+            name=TEXT,
+            bytes=COUNT,
+            offset=COUNT,
+            first_step=COUNT,
+            last_step=COUNT,
+            shares_tensor=maybe(COUNT, "The tensor that it overwrites in place."),
+        )
+    ),
+)
+ARENAS = {
+    "arena_bytes": maybe(COUNT),
+    "arena_at_least_bytes": COUNT,
+    "persistent_bytes": maybe(COUNT),
+    "heap_bytes": about(COUNT, "The most that one op is known to keep outside both arenas."),
+    "unknown_reason": REASON,
+    "unknown_op": maybe(COUNT),
+}
+MICRO_PROBLEMS = many(record(kind=TEXT, op_name=maybe(TEXT), count=COUNT, first=maybe(PLACE), message=TEXT))
+MEMORY = record(
+    litert=about(
+        record(
+            **ARENAS,
+            weight_bytes=COUNT,
+            unpacked_weights=many(record(kind=TEXT, tensors=COUNT, stored_bytes=COUNT, unpacked_bytes=COUNT)),
+            assumptions=many(TEXT),
+            subgraphs=many(record(index=COUNT, **ARENAS, plan=ref("plan"))),
+        ),
+        "The arenas at this level are those of subgraph 0.",
+    ),
+    micro=record(
+        head_bytes=maybe(COUNT),
+        tail_bytes=maybe(COUNT, "An estimate."),
+        arena_bytes=maybe(COUNT, "The size to put in the code."),
+        arena_at_least_bytes=COUNT,
+        unknown_reason=REASON,
+        pointer_bits=COUNT,
+        derived=about(FLAG, "Whether the tail is derived from struct layouts rather than measured."),
+        offline_tensors=COUNT,
+        assumptions=many(TEXT),
+        supported=maybe(FLAG, "Null if `unknown_support` lists something and `problems` nothing."),
+        problems=MICRO_PROBLEMS,
+        unknown_support=MICRO_PROBLEMS,
+        plan=maybe(ref("plan")),
+    ),
+    gpu_estimate=keyed(
+        record(
+            weights_fp16_bytes=COUNT,
+            weights_fp32_bytes=COUNT,
+            activations_fp16_bytes=maybe(COUNT),
+            activations_fp32_bytes=maybe(COUNT),
+            unknown_reason=REASON,
+            assumptions=many(TEXT),
+        ),
+        "For each GPU target that runs some of the model.",
+    ),
+)
+OP_VERSION = record(op_name=TEXT, version=INTEGER, count=COUNT, first=PLACE, since=maybe(TEXT), unknown_reason=REASON)
+REQUIREMENTS = record(
+    min_runtime=maybe(TEXT, "The oldest TensorFlow Lite release that has every op version."),
+    min_runtime_at_least=TEXT,
+    unknown_reason=REASON,
+    set_by=maybe(OP_VERSION),
+    declared_min_runtime=maybe(TEXT, "What the converter wrote."),
+    op_versions=many(OP_VERSION),
+    custom_ops=many(record(name=TEXT, kind=TEXT, count=COUNT, subgraphs=many(COUNT), needs=TEXT)),
+    precompiled=many(record(kind=TEXT, target=TEXT, ops=COUNT, needs=TEXT)),
+)
+
+
+def memory_document() -> str:
+    model = record(source=TEXT, requirements=REQUIREMENTS, memory=MEMORY)
+    return document("model-analyze memory", {"plan": PLAN}, models=many(model), errors=ERRORS)
