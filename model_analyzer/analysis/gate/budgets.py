@@ -7,8 +7,7 @@ from model_analyzer.analysis.gate.gpu import gpu_share
 from model_analyzer.analysis.gate.policy import Policy
 from model_analyzer.analysis.gate.result import Check, CheckFinding
 from model_analyzer.analysis.gate.rules import GATE_RULES
-from model_analyzer.analysis.requirements import Release
-from model_analyzer.analysis.requirements.result import release_text
+from model_analyzer.analysis.requirements.result import Release, release_text
 
 Figure = int | str  # a number, or why it is unknown
 

@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
+from model_analyzer.analysis.memory.reasons import explain
 from model_analyzer.analysis.memory.result import GpuMemory
-from model_analyzer.analysis.memory.scratch import explain, round_up
+from model_analyzer.analysis.memory.scratch import round_up
 from model_analyzer.graph import Tensor
 from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph, Storage
 

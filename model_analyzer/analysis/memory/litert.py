@@ -6,8 +6,9 @@ from typing import NamedTuple
 from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
 from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
+from model_analyzer.analysis.memory.reasons import explain
 from model_analyzer.analysis.memory.result import Buffer, LitertMemory, SubgraphMemory
-from model_analyzer.analysis.memory.scratch import Region, Scratch, explain, round_up
+from model_analyzer.analysis.memory.scratch import Region, Scratch, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
 from model_analyzer.analysis.memory.weights import count_weights
 from model_analyzer.collector import collector_paused

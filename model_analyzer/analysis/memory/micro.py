@@ -10,8 +10,9 @@ from model_analyzer.analysis.memory.micro_lifetimes import UNSEEN, Clock, Endles
 from model_analyzer.analysis.memory.micro_ops import ELEMENT_BYTES, buffers_out_of_reach, micro_op
 from model_analyzer.analysis.memory.micro_tail import RECORDS, estimate_tail, loading_room
 from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, first_fit, place
+from model_analyzer.analysis.memory.reasons import describe
 from model_analyzer.analysis.memory.result import Buffer, MicroMemory, Plan
-from model_analyzer.analysis.memory.scratch import Region, describe, round_up
+from model_analyzer.analysis.memory.scratch import Region, round_up
 from model_analyzer.analysis.memory.timeline import make_plan
 from model_analyzer.collector import collector_paused
 from model_analyzer.errors import MalformedOp, UsageError

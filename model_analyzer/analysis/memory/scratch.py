@@ -4,8 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from model_analyzer.errors import MalformedOp
-from model_analyzer.graph import Operator, Subgraph, Tensor
-from model_analyzer.shapes.result import Cause
+from model_analyzer.graph import Tensor
 
 
 class Region(Enum):
@@ -35,14 +34,6 @@ def quotient(dividend: int, divisor: int) -> int:
 
 def round_up(size: int, multiple: int) -> int:
     return size + -size % multiple
-
-
-def describe(op: Operator) -> str:
-    return f"Op#{op.index} {op.name}"
-
-
-def explain(cause: Cause, graph: Subgraph) -> str:
-    return cause.reason if cause.op is None else f"{describe(graph.operators[cause.op])}: {cause.reason}"
 
 
 def is_hybrid(source: Tensor, weights: Tensor) -> bool:
