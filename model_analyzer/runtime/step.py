@@ -105,6 +105,8 @@ class Step:
 
         op = self._stored._replace(inputs=tuple(tensor and shaped(tensor) for tensor in self._stored.inputs))
         check_types(op)
+        if self.kernel.calls and None in op.inputs:
+            raise MalformedOp(f"input {op.inputs.index(None)} is missing")
         if self.kernel.sizes_itself:
             return op
         shapes = output_shapes(op, lambda tensor: self._on_host(tensor).ravel().tolist())

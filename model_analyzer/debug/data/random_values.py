@@ -12,6 +12,8 @@ from model_analyzer.runtime.ports import is_quantized
 
 Range = tuple[float, float]
 
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
 
 def real_range(tensor: Tensor) -> Range:
     """What a tensor that is quantized per tensor can hold."""
@@ -23,8 +25,9 @@ def _default_range(tensor: Tensor, graph: Subgraph) -> Range:
     """What the model was calibrated for, if it says. Otherwise values that are safe as indices and in a logarithm."""
     quantizers = (op for op in graph.operators if op.type == "QUANTIZE" and op.present_outputs)
     readers = (op.output() for op in quantizers if op.inputs and op.inputs[0] is tensor)
-    if calibrated := next(filter(is_quantized, (tensor, *readers)), None):
-        return real_range(calibrated)
+    for low, high in map(real_range, filter(is_quantized, (tensor, *readers))):
+        if -_LARGEST_FLOAT32 <= low <= high <= _LARGEST_FLOAT32:  # A damaged scale can be negative, or NaN.
+            return low, high
     return integer_range(tensor.dtype) if BITS.get(tensor.dtype) == 8 and "INT" in tensor.dtype else (0, 1)
 
 
@@ -33,7 +36,7 @@ def random_source(slot: Slot, graph: Subgraph, size: int, seed: int, given: Rang
     dtype = np.dtype(np.float32) if is_quantized(slot.tensor) else ARRAY_TYPES[slot.tensor.dtype]
     low, high = given or _default_range(slot.tensor, graph)
     if dtype.kind in "iu":
-        least, greatest = integer_range(slot.tensor.dtype)
+        least, greatest = integer_range(slot.tensor.dtype if slot.tensor.dtype in BITS else dtype.name.upper())
         low, high = (min(max(round(bound), least), greatest) for bound in (low, high))
 
     def read(at: int) -> Array:
