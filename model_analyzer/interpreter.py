@@ -5,14 +5,16 @@ from typing import Any, Self
 
 from model_analyzer import limits
 from model_analyzer.debug.data.dataset import Dataset
-from model_analyzer.debug.data.feed import DataOptions
+from model_analyzer.debug.data.options import DataOptions
 from model_analyzer.debug.profiling import Measured, profile
 from model_analyzer.debug.steps import OpStep, steps
 from model_analyzer.debug.validation import validate as validation
 from model_analyzer.debug.validation.result import Validated
 from model_analyzer.errors import UsageError
 from model_analyzer.reader import Source, load
-from model_analyzer.report.json.debug import profile_json, trace_json, validation_json
+from model_analyzer.report.json.profile import profile_json
+from model_analyzer.report.json.trace import trace_json
+from model_analyzer.report.json.validation import validation_json
 from model_analyzer.runtime.backend import select_backend
 from model_analyzer.runtime.runner import Runner
 from model_analyzer.runtime.session import Limits, Session

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from model_analyzer.analysis.gate.policy import RUNTIMES
-from model_analyzer.cli.options import MODEL_PATH, analyses, assumption_options, format_option, output_option
+from model_analyzer.cli.models import analyses
+from model_analyzer.cli.options import MODEL_PATH, assumption_options, format_option, output_option
 from model_analyzer.cli.output import Output
 from model_analyzer.errors import UsageError
 from model_analyzer.report.formats import MEMORY_FORMATS, Request, render_memory

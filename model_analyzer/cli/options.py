@@ -1,16 +1,11 @@
-"""Flags that several commands share, and opening the models that they name."""
+"""Flags that several commands share."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
 
-from model_analyzer.analysis.analysis import Analysis, Assumptions
-from model_analyzer.cli.output import BAD_INPUT, complain
 from model_analyzer.quantities import parse_named_shape
-from model_analyzer.reader.entries import Unreadable
-from model_analyzer.reader.source import all_opened
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -54,23 +49,3 @@ def assumption_options(command: Command) -> Command:
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, (), {})}
-
-
-@contextmanager
-def analyses(paths: Sequence[str], flags: dict[str, Any]) -> Iterator[tuple[list[Analysis], list[tuple[str, str]]]]:
-    """The readable models and the unreadable ones. The latter are reported last, and set the exit status."""
-    assumptions = Assumptions(**given(flags))
-    readable = []
-    unreadable: list[tuple[str, str]] = []
-    with ExitStack() as models:
-        for path in paths:
-            for entry in models.enter_context(all_opened(path)):
-                if isinstance(entry, Unreadable):
-                    unreadable.append(entry)
-                else:
-                    readable.append(Analysis(entry, assumptions))
-        yield readable, unreadable
-    for _, message in unreadable:
-        complain(message)
-    if unreadable:
-        click.get_current_context().exit(BAD_INPUT)

@@ -8,12 +8,13 @@ import click
 from model_analyzer.cli.options import MODEL_PATH, format_option, output_option
 from model_analyzer.cli.output import Output
 from model_analyzer.cli.running import RUN_FORMATS, data_options, input_paths, open_session, running_options
-from model_analyzer.debug.data.feed import Feeder
+from model_analyzer.debug.data.feeder import Feeder
 from model_analyzer.debug.profiling import profile
 from model_analyzer.debug.watching import naming
-from model_analyzer.report.json.debug import profile_json, trace_json
 from model_analyzer.report.json.plain import dump_json
-from model_analyzer.report.sections.running import profile_document
+from model_analyzer.report.json.profile import profile_json
+from model_analyzer.report.json.trace import trace_json
+from model_analyzer.report.sections.profile import profile_document
 from model_analyzer.report.terminal import render_terminal
 from model_analyzer.runtime.runner import Runner
 

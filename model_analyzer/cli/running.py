@@ -12,8 +12,9 @@ from model_analyzer import limits
 from model_analyzer.cli.options import Command, given, input_shape_option
 from model_analyzer.cli.output import complain
 from model_analyzer.cli.progress import tracked
-from model_analyzer.debug.data.feed import DataOptions, Feed, split_input
+from model_analyzer.debug.data.feed import Feed
 from model_analyzer.debug.data.images import RESIZE_MODES, image_files
+from model_analyzer.debug.data.options import DataOptions, split_input
 from model_analyzer.quantities import parse_numbers, parse_size
 from model_analyzer.reader import load
 from model_analyzer.runtime.backend import select_backend

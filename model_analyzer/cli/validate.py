@@ -17,8 +17,8 @@ from model_analyzer.cli.running import (
 )
 from model_analyzer.debug.validation.litert_child import RESOLVERS
 from model_analyzer.debug.validation.validate import Request, default_device, validate
-from model_analyzer.report.json.debug import validation_json
 from model_analyzer.report.json.plain import dump_json
+from model_analyzer.report.json.validation import validation_json
 from model_analyzer.report.sections.validation import validation_document
 from model_analyzer.report.terminal import render_terminal
 

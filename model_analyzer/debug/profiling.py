@@ -31,6 +31,13 @@ class Transfer(NamedTuple):
     kernel: int | None  # the entry that needed it; None for an output
 
 
+class KindProfile(NamedTuple):
+    op: str
+    calls: int
+    seconds: float
+    share: float  # of the time of all kernels
+
+
 class Measured(NamedTuple):
     source: str
     device: str
@@ -44,6 +51,20 @@ class Measured(NamedTuple):
     folded_ops: int  # computed once from constants, so part of no run
     warmup: int
     repeats: int
+
+    @property
+    def slowest_first(self) -> list[KernelProfile]:
+        return sorted(self.kernels, key=lambda kernel: -kernel.seconds)
+
+    @property
+    def by_kind(self) -> list[KindProfile]:
+        """The slowest first."""
+        total = sum(kernel.seconds for kernel in self.kernels) or 1
+        times: dict[str, list[float]] = {}
+        for kernel in self.kernels:
+            times.setdefault(kernel.op.name, []).append(kernel.seconds)
+        kinds = [KindProfile(op, len(each), sum(each), sum(each) / total) for op, each in times.items()]
+        return sorted(kinds, key=lambda kind: -kind.seconds)
 
 
 def _size(array: Array) -> int:
@@ -77,11 +98,11 @@ class _Ledger:
         self.tensors += len(sizes)
         self.peak = max(self.peak, self.bytes)
         self.note_copies(len(self.kernels))
-        shapes = (tuple(t and tuple(executed.fetch(t.index).shape) for t in side) for side in (op.inputs, op.outputs))
-        counts = sum(sizes.values()), self.bytes, len(sizes), self.tensors
-        self.kernels.append(
-            KernelProfile(OpPlace.of(executed), executed.device, 0, next(shapes), next(shapes), *counts)
+        inputs, outputs = (
+            tuple(t and tuple(executed.fetch(t.index).shape) for t in side) for side in (op.inputs, op.outputs)
         )
+        counts = sum(sizes.values()), self.bytes, len(sizes), self.tensors
+        self.kernels.append(KernelProfile(OpPlace.of(executed), executed.device, 0, inputs, outputs, *counts))
         self._free(subgraph, executed.dead)
 
     def note_copies(self, kernel: int | None) -> None:

@@ -65,7 +65,6 @@ class RunSummary(NamedTuple):
     source: str
     device: str
     inputs: dict[str, str]  # where each came from
-    samples: int | None
     runs: int
     outputs: dict[str, Seen]  # over all runs
     fault: NumericFault | None
@@ -107,7 +106,7 @@ def run_watched(runner: Runner, feed: Feed, watch: Watch) -> RunSummary:
         if runs
     }
     session = runner.session
-    return RunSummary(session.model.source, session.backend.name, feed.description, feed.samples, runs, seen, fault)
+    return RunSummary(session.model.source, session.backend.name, feed.description, runs, seen, fault)
 
 
 def _is_saturated(array: Array) -> bool:

@@ -7,6 +7,7 @@ from model_analyzer.analysis.contents import Preview
 from model_analyzer.graph import Shape, Tensor
 
 UNKNOWN = "unknown"
+PROFILE_NOTE = "These times are this interpreter's, on this machine. They are not a phone's."
 
 
 def _three_digits(value: float) -> str:

@@ -4,16 +4,18 @@ import math
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
 
+from model_analyzer.debug.data.saving import entry_key
 from model_analyzer.debug.data.source import Slot, Source, sliced
 from model_analyzer.errors import UsageError
-from model_analyzer.graph import Shape
+from model_analyzer.graph import Shape, Tensor
+from model_analyzer.graph.labels import tensor_label
 from model_analyzer.runtime.arrays import Array
 
 _DAMAGE = (ValueError, EOFError, OSError, SyntaxError, RuntimeError, zipfile.BadZipFile, zlib.error)
@@ -115,3 +117,13 @@ class Archive:
                 return _native(read(start, stop - start).reshape(stop - start, *shape[1:]))
 
         return StoredArray(label, shape, rows)
+
+
+def archive_keys(archive: Archive, ports: Mapping[str, Tensor], subgraph: int) -> dict[str, str]:
+    """For each port that an .npz file has, its key: its name, its tensor's name or T#12, or arr_N by position."""
+    keys = {}
+    for position, (name, tensor) in enumerate(ports.items()):
+        candidates = entry_key(name), tensor.name, tensor_label(subgraph, tensor.index), f"arr_{position}"
+        if key := next((key for key in candidates if key in archive.keys), None):
+            keys[name] = key
+    return keys

@@ -55,3 +55,25 @@ def sliced(label: str, shape: Shape, rows: Callable[[int, int], Array], slot: Sl
     else:
         raise UsageError(f"{label} has shape {list(shape)}, which is neither one sample nor several for {slot}")
     return Source(label, size, read, lambda at: f"{label}, sample {at}")
+
+
+def typed(source: Source, slot: Slot, *, may_cast: bool, accept_real: bool) -> Source:
+    """A file's values are cast only on request."""
+    takes_real = is_quantized(slot.tensor) and (slot.real or accept_real)
+
+    def read(at: int) -> Array:
+        array = source.read(at)
+        stored = slot._replace(real=False).dtype
+        if array.dtype in (slot.dtype, stored) and not may_cast:
+            return array
+        if stored.kind == "O" or (takes_real and array.dtype.kind == "f"):
+            return array
+        with np.errstate(all="ignore"):
+            cast = array.astype(slot.dtype) if may_cast and array.dtype.kind in "biuf" else None
+        if cast is not None and (slot.dtype.kind in "fc" or np.array_equal(cast, array)):
+            return cast
+        flag = "--quantize" if is_quantized(slot.tensor) and array.dtype.kind == "f" else "--cast"
+        advice = f"Pass {flag} to convert it" if cast is None or flag != "--cast" else "Its values do not fit"
+        raise UsageError(f"{source.origin(at)} is {array.dtype}, which {slot} does not take. {advice}.")
+
+    return source._replace(read=read)

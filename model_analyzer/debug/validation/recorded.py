@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from model_analyzer.debug.data.array_files import Archive, StoredArray
-from model_analyzer.debug.data.feed import archive_keys
+from model_analyzer.debug.data.array_files import Archive, StoredArray, archive_keys
 from model_analyzer.debug.data.saving import entry_key
 from model_analyzer.debug.statistics import dequantized
 from model_analyzer.debug.validation.peers import Pairs

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from model_analyzer.debug.data.array_files import Archive
-from model_analyzer.debug.data.feed import DataOptions, Feed, Feeder, archive_keys
+from model_analyzer.debug.data.array_files import Archive, archive_keys
+from model_analyzer.debug.data.feed import Feed
+from model_analyzer.debug.data.feeder import Feeder
+from model_analyzer.debug.data.options import DataOptions
 from model_analyzer.debug.statistics import has_real_values
 from model_analyzer.debug.validation import litert
 from model_analyzer.debug.validation.backends import HostPeer

@@ -1,17 +1,12 @@
-"""What `run` and `profile` print."""
+"""What `run` prints."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from model_analyzer.debug.profiling import Measured
 from model_analyzer.debug.watching import OpPlace, Printed, RunSummary, Seen
 from model_analyzer.graph.labels import op_label, tensor_label
 from model_analyzer.report import wording
 from model_analyzer.report.document import (
-    FIELDS,
-    Bar,
     Block,
-    Cell,
     Column,
     Heading,
     Paragraph,
@@ -23,9 +18,6 @@ from model_analyzer.report.document import (
     name,
     strong,
 )
-from model_analyzer.report.json.debug import PROFILE_NOTE
-
-_MOST_ROWS = 10
 
 
 def op_name(place: OpPlace) -> str:
@@ -77,80 +69,3 @@ def run_document(result: RunSummary) -> Iterator[Block]:
             yield Paragraph(["That is an infinity, which LiteRT's CPU kernels clamp to the largest float."], depth=1)
         for seen in fault.inputs:
             yield from _tensor(seen, dim("from "))
-
-
-def _milliseconds(seconds: float) -> str:
-    return f"{1000 * seconds:,.3f} ms"
-
-
-def profile_document(measured: Measured, inputs: Mapping[str, str], *, every_op: bool) -> Iterator[Block]:
-    kernels, total = measured.kernels, sum(kernel.seconds for kernel in measured.kernels) or 1
-    method = f"the median of {measured.repeats} after {measured.warmup} to warm up"
-    yield Title(measured.source)
-    rows: list[list[Cell]] = [
-        [
-            "time",
-            f"{_milliseconds(measured.seconds)} on {measured.device}, {method}",
-        ],
-        ["peak", f"{wording.exact_size(measured.peak_bytes)} of inputs and activations"],
-        ["at the end", f"{wording.exact_size(measured.new_bytes)} in {wording.plural(measured.new_tensors, 'tensor')}"],
-    ]
-    if measured.folded_ops:
-        rows.append(
-            ["folded", f"{wording.plural(measured.folded_ops, 'op')} on constants, computed once and not listed"]
-        )
-    yield Table(FIELDS, rows)
-    yield Paragraph([dim(PROFILE_NOTE)])
-    yield from inputs_used(inputs, 1)
-
-    counts, times = Counter(kernel.op.name for kernel in kernels), dict.fromkeys(measured.kernel_names, 0.0)
-    for kernel in kernels:
-        times[kernel.op.name] += kernel.seconds
-    yield Heading("By kind of op")
-    yield Table(
-        [Column("op", "elide"), Column("count", "right"), Column("time", "right"), Column("share", "right"), Column()],
-        [
-            [
-                op,
-                f"{counts[op]:,}",
-                _milliseconds(seconds),
-                f"{seconds / total:.1%}",
-                Bar(seconds / total if seconds > 0 else 0),
-            ]
-            for op, seconds in sorted(times.items(), key=lambda entry: -entry[1])
-        ],
-    )
-    yield Heading("Every op") if every_op else Heading("Slowest ops", "--ops lists all")
-    yield Table(
-        [
-            Column("op", "elide"),
-            Column("device"),
-            *(Column(title, "right") for title in ("time", "added", "alive")),
-            Column("output", "elide"),
-        ],
-        [
-            [
-                op_name(kernel.op),
-                kernel.device,
-                _milliseconds(kernel.seconds),
-                wording.size(kernel.bytes_added),
-                wording.size(kernel.total_bytes),
-                " ".join(wording.shape(shape) for shape in kernel.output_shapes if shape is not None),
-            ]
-            for kernel in (kernels if every_op else sorted(kernels, key=lambda kernel: -kernel.seconds)[:_MOST_ROWS])
-        ],
-    )
-    if measured.copies:
-        yield Heading("Copies between host and device", f"{len(measured.copies):,} in all")
-        yield Table(
-            [Column("to"), Column("tensor"), Column("size", "right"), Column("for", "elide")],
-            [
-                [
-                    made.to,
-                    tensor_label(*made.tensor) if made.tensor else "",
-                    wording.size(made.bytes),
-                    "an output" if made.kernel is None else op_name(kernels[made.kernel].op),
-                ]
-                for made in (measured.copies if every_op else measured.copies[:_MOST_ROWS])
-            ],
-        )
