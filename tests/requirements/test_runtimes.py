@@ -102,3 +102,7 @@ def test_npu_stamp_names_the_chip():
     model = model_with(["DISPATCH_OP"])
     model.metadata("LiteRtStamp", b"Qualcomm".ljust(125, b"\0") + b"SM8750".ljust(125, b"\0"))
     assert requirements(model).precompiled[0].target == "Qualcomm SM8750"
+
+
+def test_a_precompiled_model_is_not_said_to_have_no_parameters(run, save):
+    assert "parameters unknown, MACs unknown" in run(save(model_with(["ethos-u"]))).stdout

@@ -30,7 +30,9 @@ def identity(analysis: Analysis, *, full: bool) -> Iterator[Block]:
     if len(model.subgraphs) > 1:
         ops += f" in {len(model.subgraphs):,} subgraphs"
     parameters = f"{wording.quantity(cost.parameters)} parameters"
-    if cost.parameters:
+    if analysis.requirements.precompiled:  # Its weights are inside the bytecode.
+        parameters = "parameters unknown"
+    elif cost.parameters:
         mostly = "mostly " if len(cost.parameters_by_type) > 1 else ""
         parameters += f" ({mostly}{cost.parameters_by_type[0][0].lower()})"
     macs = f"{'at least ' if main.uncounted else ''}{wording.quantity(main.counted_macs)} MACs"
