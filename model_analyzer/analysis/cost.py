@@ -129,7 +129,7 @@ def _macs_of_calls(op: Operator, costs: Mapping[int, SubgraphCost]) -> int | str
     if None in totals:
         return "a subgraph that it calls has ops that could not be counted"
     if op.type in ("STABLEHLO_COMPOSITE", "CALL", "IF", "STABLEHLO_CASE"):  # One callee runs, once.
-        return totals.pop() or 0 if len(totals) == 1 else "which branch runs depends on data"
+        return (totals.pop() or 0) if len(totals) == 1 else "which branch runs depends on data"
     return 0 if totals == {0} else "how often its body runs depends on data"
 
 

@@ -51,7 +51,8 @@ class _Stream:
         if self._is_json:
             self._out.write(("\n  ]," if self._started else '{\n  "prints": [],') + dump_json(run_json(result))[1:])
         else:
-            self._out.write("\n" * self._started + render_terminal(run_document(result), self._screen))
+            gap = "\n" if self._started else ""
+            self._out.write(gap + render_terminal(run_document(result), self._screen))
 
 
 @click.command("run")

@@ -123,7 +123,9 @@ class _Watcher:
         self._runner, self._watch = runner, watch
         self._subgraphs = runner.session.model.subgraphs
         self._wanted = watch.dumped.union(*(selection.tensors for selection in watch.prints))
-        self._produced = {(g.index, t.index) for g in self._subgraphs for op in g.operators for t in op.present_outputs}
+        produced = {(g.index, t.index) for g in self._subgraphs for op in g.operators for t in op.present_outputs}
+        fed = {(runner.graph.index, tensor.index) for tensor in runner.graph.inputs}
+        self._shown_when_read = self._wanted - produced - fed  # constants, state, and the inputs of a called subgraph
         self._constants_seen: set[Place] = set()
 
     def run(self, number: int, batch: Batch, quantize: bool) -> Outputs:
@@ -147,18 +149,9 @@ class _Watcher:
         def host(tensor: Tensor) -> Array:
             return self._runner.on_host(executed.fetch(tensor.index))
 
-        # What no op produces is shown where it is read: constants, state, and the inputs of a called subgraph.
         for tensor in {tensor.index: tensor for tensor in op.present_inputs}.values():
             place = (subgraph, tensor.index)
-            is_fed = subgraph == self._runner.ports.subgraph and any(
-                tensor.index == t.index for t in self._runner.graph.inputs
-            )
-            if (
-                place in self._wanted
-                and place not in self._produced
-                and not is_fed
-                and self._is_new(place, tensor.is_constant)
-            ):
+            if place in self._shown_when_read and self._is_new(place, tensor.is_constant):
                 self._look(number, None, subgraph, tensor, host(tensor))
         for tensor in op.present_outputs:
             place = (subgraph, tensor.index)

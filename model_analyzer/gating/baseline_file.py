@@ -18,9 +18,9 @@ _VERSION_KEY = "baseline_version"
 def model_key(source: str, baseline_path: str) -> str:
     """Relative to the baseline, so that it holds in any checkout and from any working directory."""
     file = real_file(source)
-    return (
-        relative_posix(file, os.path.dirname(baseline_path)) + source[len(file) :] if os.path.exists(file) else source
-    )
+    if not os.path.exists(file):
+        return source
+    return relative_posix(file, os.path.dirname(baseline_path)) + source[len(file) :]
 
 
 def read_baseline(path: str) -> dict[str, Accepted]:

@@ -100,11 +100,8 @@ def _parse(path: str, table: Any) -> SettingsFile:
         if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
             raise UsageError(f"write each override as [[tool.{_TABLE}.overrides]], with double brackets")
         for key in table:
-            if (
-                hint := isinstance(table[key], list | dict)
-                and key.startswith("over")
-                and did_you_mean(key, ["overrides"])
-            ):
+            is_like_overrides = isinstance(table[key], list | dict) and key.startswith("over")
+            if is_like_overrides and (hint := did_you_mean(key, ["overrides"])):
                 raise UsageError(f"there is no setting {key!r}.{hint}")
         overrides = [(_globs(entry.pop("files", None)), _settings(entry, folder)) for entry in entries]
         return SettingsFile(folder, _settings(table, folder), overrides)

@@ -81,3 +81,7 @@ def dim(text: str) -> Span:
 
 def strong(text: str) -> Span:
     return Span(text, "strong")
+
+
+def pass_or_fail(passed: bool) -> Span:
+    return Span("PASS", "good") if passed else Span("FAIL", "bad")

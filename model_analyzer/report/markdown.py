@@ -40,7 +40,8 @@ def _inline(cell: Cell) -> str:
 def _table(table: Table) -> Iterator[str]:
     if not any(column.title for column in table.columns):
         for label, *cells in table.rows:
-            yield f"- {_inline(label)}: {' '.join(map(_inline, cells))}".replace("- : ", "  - ", label == "")
+            lead = "  - " if label == "" else f"- {_inline(label)}: "
+            yield lead + " ".join(map(_inline, cells))
         return
     kept = [i for i in range(len(table.columns)) if not isinstance(table.rows[0][i], Bar)]
     yield f"| {' | '.join(escape(table.columns[i].title) for i in kept)} |"

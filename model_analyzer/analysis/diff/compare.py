@@ -47,7 +47,7 @@ def compare(old: Analysis, new: Analysis) -> Comparison:
         ops_unchanged=sum(len(graph.operators) for graph in new.model.subgraphs) - touched,
         weights_unchanged=weights.count(None),
         figures=tuple(
-            Figure(name, was, now, why or why_now if None in (was, now) else None)
+            Figure(name, was, now, (why or why_now) if None in (was, now) else None)
             for (name, was, why), (_, now, why_now) in zip(_figures(old), _figures(new), strict=True)
         ),
         size_parts=_size_parts(old, new),

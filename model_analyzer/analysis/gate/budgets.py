@@ -61,7 +61,7 @@ def _litert_arena(analysis: Analysis) -> Figure:
 
 def _micro_arena(analysis: Analysis) -> Figure:
     memory = analysis.micro_memory
-    return memory.unknown_reason or "" if memory.arena_bytes is None else memory.arena_bytes
+    return (memory.unknown_reason or "") if memory.arena_bytes is None else memory.arena_bytes
 
 
 def _has_uncounted_calls(analysis: Analysis) -> bool:

@@ -44,7 +44,11 @@ def plan_micro(shaped: ShapedModel, pointer_bits: int = 32) -> MicroMemory:
     if pointer_bits not in RECORDS:
         raise UsageError(f"pointers have 32 or 64 bits, not {pointer_bits}")
     model, records, derived = shaped.model, RECORDS[pointer_bits], pointer_bits != 64
-    assumptions = _ASSUMPTIONS + (_DERIVED,) * derived + (_STORED_SHAPES,) * shaped.resized
+    assumptions: tuple[str, ...] = _ASSUMPTIONS
+    if derived:
+        assumptions += (_DERIVED,)
+    if shaped.resized:
+        assumptions += (_STORED_SHAPES,)
     try:
         needs = _Needs(model, records.pointer)
     except _Unplannable as error:

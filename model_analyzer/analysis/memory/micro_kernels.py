@@ -61,7 +61,8 @@ def _transpose_conv(op: Operator, pointer: int) -> list[Scratch]:
 
 
 def _batch_matmul(op: Operator, pointer: int) -> list[Scratch]:
-    transposed = [op.input(0)] * op.options.adj_x + [op.input(1)] * (not op.options.adj_y)
+    sides = ((op.input(0), op.options.adj_x), (op.input(1), not op.options.adj_y))
+    transposed = [tensor for tensor, is_transposed in sides if is_transposed]
     found = _own_shape(op, pointer)
     for tensor in transposed:
         found += [_kept("record", 3 * pointer), _kept("shape", 4 + 4 * tensor.rank), _kept("copy", size_of(tensor))]

@@ -26,6 +26,11 @@ class StoredArray(NamedTuple):
     shape: Shape
     rows: Callable[[int, int], Array]  # part of the first axis
 
+    @property
+    def length(self) -> int:
+        """A scalar is one row."""
+        return self.shape[0] if self.shape else 1
+
     def source(self, slot: Slot) -> Source:
         return sliced(self.label, self.shape, self.rows, slot)
 

@@ -66,7 +66,8 @@ def open_images(path: str, slot: Slot, normalization: Normalization | None, resi
             real = (pixels - np.array(normalization.mean, np.float32)) / np.array(normalization.std, np.float32)
             values = real.astype(slot.dtype if slot.dtype.kind == "f" else np.float32)
         else:
-            values = (pixels.astype(np.int16) - 128 * (slot.dtype == np.int8)).astype(slot.dtype)
+            offset = 128 if slot.dtype == np.int8 else 0
+            values = (pixels.astype(np.int16) - offset).astype(slot.dtype)
         values = values.transpose(2, 0, 1) if channels_first else values
         return values[None] if len(shape) == 4 else values
 

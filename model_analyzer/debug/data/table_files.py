@@ -116,7 +116,8 @@ class _Table:
             raise UsageError(f"{self._path} has no row of numbers for {self._slot}")
         if "," in self._decimal_marks and self._only_ambiguous_commas and delimiter != ";":
             raise self._bad(self._decimal_marks[","], "its commas could mark decimals or thousands. Save plain numbers")
-        self._notes += [f"after {skipped} title or header row(s)"] * bool(skipped)
+        if skipped:
+            self._notes.append(f"after {skipped} title or header row(s)")
 
     def _score(self, head: Sequence[str], delimiter: str) -> tuple[int, int]:
         rows = [cells for _, cells in _split(head, delimiter)]
@@ -157,7 +158,7 @@ class _Table:
         wrong = (values != np.trunc(values)) | (values < low) | (values > high) | grouped
         if wrong.any():
             column = int(wrong.argmax())
-            hint = ". For real values, pass --quantize" * is_quantized(self._slot.tensor)
+            hint = ". For real values, pass --quantize" if is_quantized(self._slot.tensor) else ""
             raise self._bad(number, f"column {column + 1} holds {cells[column]}, which is no {dtype}{hint}")
         if abs(values).max() >= 1 << 53:  # beyond the whole numbers of float64
             exact = (

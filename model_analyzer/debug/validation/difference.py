@@ -34,6 +34,12 @@ def _dot(a: Array, b: Array) -> float:
     return float(np.einsum("i,i", a.conj() if a.dtype.kind == "c" else a, b).real)
 
 
+def _decibels(signal: float, noise: float) -> float:
+    if not noise:
+        return math.inf
+    return 10 * math.log10(signal / noise) if signal else -math.inf
+
+
 class Comparison:
     """With `steps`, integers differ by steps. Without, they are labels, which are right or wrong."""
 
@@ -92,13 +98,7 @@ class Comparison:
         errors = {"steps": self._largest, "relative": self._worst, "share": self._differing / max(self._count, 1)}
         sqnr = None
         if self._unit == "relative" and (self._signal or self._noise) and math.isfinite(self._signal + self._noise):
-            sqnr = (
-                math.inf
-                if not self._noise
-                else 10 * math.log10(self._signal / self._noise)
-                if self._signal
-                else -math.inf
-            )
+            sqnr = _decibels(self._signal, self._noise)
         norms = math.sqrt(self._signal) * math.sqrt(self._energy)
         return Difference(
             self._unit,

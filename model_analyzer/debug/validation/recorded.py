@@ -52,7 +52,7 @@ class RecordedPeer:
         stored, start = self._stored[name], self._read.get(name, 0)
         is_stacked = stored.shape[1:] == ours.shape and len(stored.shape) > ours.ndim
         is_joined = bool(ours.ndim) and len(stored.shape) == ours.ndim and stored.shape[1:] == ours.shape[1:]
-        length = (stored.shape or (1,))[0]
+        length = stored.length
         self._read[name] = stop = start + (1 if is_stacked else len(ours) if is_joined else length)
         if stop > length and start:
             raise UsageError(f"{stored.label} has fewer samples than the inputs have")
@@ -63,12 +63,11 @@ class RecordedPeer:
 
     def refuse_leftovers(self) -> None:
         for name, key in self._keys.items():
-            stored = self._stored.get(name)
-            if (
-                self._read[name] < (stored.shape or (1,))[0]
-                if stored
-                else f"{key}/{self._run + 1}" in self._archive.keys
-            ):
+            if stored := self._stored.get(name):
+                has_more = self._read[name] < stored.length
+            else:
+                has_more = f"{key}/{self._run + 1}" in self._archive.keys
+            if has_more:
                 raise UsageError(
                     f"{self._archive.path} has more samples of {name!r} than the inputs have. Pass --limit."
                 )
@@ -91,4 +90,4 @@ class RecordedPeer:
 
 
 def _whole(stored: StoredArray) -> Array:
-    return stored.rows(0, (stored.shape or (1,))[0]).reshape(stored.shape)
+    return stored.rows(0, stored.length).reshape(stored.shape)

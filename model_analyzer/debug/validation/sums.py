@@ -41,9 +41,8 @@ class SumProbe:
         if op.type == "MEAN":
             terms = operands[0].size // max(executed.fetch(op.output().index).size, 1)
         elif op.type == "AVERAGE_POOL_2D":
-            terms = min(op.options.filter_height, operands[0].shape[1]) * min(
-                op.options.filter_width, operands[0].shape[2]
-            )
+            height, width = operands[0].shape[1:3]
+            terms = min(op.options.filter_height, height) * min(op.options.filter_width, width)
         else:
             terms = 1
         whole = np.abs(bare.run(operands)[0]).astype(np.float64) * terms

@@ -14,7 +14,7 @@ from model_analyzer.analysis.gate.result import (
     ModelCheck,
 )
 from model_analyzer.report import wording
-from model_analyzer.report.document import Block, Cell, Column, Heading, Paragraph, Span, Table, Title
+from model_analyzer.report.document import Block, Cell, Column, Heading, Paragraph, Span, Table, Title, pass_or_fail
 from model_analyzer.report.sections.gpu import describe, finding_lines, places
 
 _MOST_CAUSES = 8
@@ -24,8 +24,12 @@ _UNITS = {"max-size": "bytes", "max-arena": "bytes", "max-macs": "MACs"}
 def check_document(result: CheckResult) -> Iterator[Block]:
     for model in result.models:
         yield Title(model.source)
-        rows: list[list[Cell]] = [[_mark(check.passed), check.name, figures(model, check)] for check in model.checks]
-        yield Table([Column(), Column(), Column(fit="wrap")], rows or [[_mark(True), "read", "nothing else to check"]])
+        rows: list[list[Cell]] = [
+            [pass_or_fail(check.passed), check.name, figures(model, check)] for check in model.checks
+        ]
+        yield Table(
+            [Column(), Column(), Column(fit="wrap")], rows or [[pass_or_fail(True), "read", "nothing else to check"]]
+        )
         yield from _failures(model)
         advice = {
             cause[0].rule for check in model.checks for cause in check.causes(ADVICE) if cause[0].severity != "note"
@@ -41,10 +45,6 @@ def check_document(result: CheckResult) -> Iterator[Block]:
         yield Title(source)
         yield Paragraph([Span("ERROR", "bad"), f" {message.removeprefix(f'{source}: ')}"])
     yield Heading(totals(result))
-
-
-def _mark(passed: bool) -> Span:
-    return Span("PASS", "good") if passed else Span("FAIL", "bad")
 
 
 def _failures(model: ModelCheck) -> Iterator[Block]:
@@ -76,7 +76,8 @@ def figures(model: ModelCheck, check: Check) -> str:
         text = "not every op is known to run" if check.findings else "every op is supported"
     counts = Counter(finding.status for finding in check.findings)
     for status, words in ((ALLOWED, "allowed"), (IN_BASELINE, "in the baseline")):
-        text += f"; {wording.plural(counts[status], 'finding')} {words}" if counts[status] else ""
+        if counts[status]:
+            text += f"; {wording.plural(counts[status], 'finding')} {words}"
     return text
 
 
@@ -90,5 +91,5 @@ def totals(result: CheckResult) -> str:
 def cause_sentence(cause: Sequence[CheckFinding]) -> str:
     """Where, what and how to fix it, on one line."""
     first, where = cause[0], places(cause)
-    name = f"{first.op_name} at " if len({finding.op_name for finding in cause}) == 1 and first.op_name else ""
-    return f"{f'{name}{where}: ' if where else ''}{first.message}{f' Fix: {first.fix}' if first.fix else ''}"
+    sentence = f"{where}: {first.message}" if where else first.message
+    return f"{sentence} Fix: {first.fix}" if first.fix else sentence

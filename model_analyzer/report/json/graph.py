@@ -29,17 +29,19 @@ def _indices(tensors: Iterable[Tensor | None]) -> list[int]:
     return [tensor.index if tensor else -1 for tensor in tensors]
 
 
+def _kind(op: Operator) -> str:
+    if op.is_unknown:
+        return "unknown"
+    if op.is_flex:
+        return "flex"
+    return "builtin" if op.custom_code is None else "custom"
+
+
 def _operator(op: Operator, custom: CustomOptions | None) -> Json:
     return {
         "index": op.index,
         "op": op.name,
-        "kind": "unknown"
-        if op.is_unknown
-        else "flex"
-        if op.is_flex
-        else "custom"
-        if op.type == "CUSTOM"
-        else "builtin",
+        "kind": _kind(op),
         "version": op.version,
         "inputs": _indices(op.inputs),
         "outputs": _indices(op.outputs),

@@ -73,7 +73,9 @@ def _release(needs: Requirements) -> str:
 def _amounts(figure: Figure, *, in_bytes: bool) -> list[str]:
     spell = wording.size if in_bytes else wording.quantity
     old, new = figure.old, figure.new
-    growth = "" if old is None or new is None or old == new else "-+"[new > old] + spell(abs(new - old))
+    growth = ""
+    if old is not None and new is not None and old != new:
+        growth = f"+{spell(new - old)}" if new > old else f"-{spell(old - new)}"
     return [*(wording.UNKNOWN if amount is None else spell(amount) for amount in (old, new)), growth]
 
 
@@ -149,7 +151,9 @@ def _value(value: Any) -> str:
         return f"(scale {value['scale']:.8g}, zero point {value['zero_point']})"
     if isinstance(value, bytes):
         return wording.plural(len(value), "byte")
-    return wording.shape(value) if isinstance(value, tuple) else "none" if value is None else wording.value(value)
+    if isinstance(value, tuple):
+        return wording.shape(value)
+    return "none" if value is None else wording.value(value)
 
 
 def _shortened(block: Block) -> Block:

@@ -74,8 +74,11 @@ def _merged_causes(verdicts: Sequence[GpuVerdict]) -> list[tuple[Cause, list[str
 
 
 def places(findings: Sequence["Finding | CheckFinding"]) -> str:
+    """The first few ops, led by their name if they share one. Empty if no finding is about an op."""
     labels = dict.fromkeys(op_label(finding.subgraph, finding.op) for finding in findings if finding.op is not None)
-    return wording.some(list(labels), _MOST_PLACES)
+    where, op_name = wording.some(list(labels), _MOST_PLACES), findings[0].op_name
+    is_shared = op_name and all(finding.op_name == op_name for finding in findings)
+    return f"{op_name} at {where}" if where and is_shared else where
 
 
 def finding_lines(
@@ -86,8 +89,7 @@ def finding_lines(
     head: list[Text] = [Span(first.severity, SEVERITY_TONES[first.severity]), " ", strong(first.rule)]
     head.append(f" ({', '.join(sorted(targets, reverse=True))})" if targets else "")
     if where := places(findings):
-        same_op = len({finding.op_name for finding in findings}) == 1 and first.op_name
-        head.append(f": {first.op_name} at {where}" if same_op else f": {where}")
+        head.append(f": {where}")
     yield Paragraph([*head, impact], depth=1)
     yield Paragraph([first.message], depth=2)
     if first.fix:

@@ -33,10 +33,12 @@ def ops(analysis: Analysis) -> Iterator[Block]:
         yield _heading("Ops", subgraph)
         for op, macs, parameters in zip(subgraph.graph.operators, cost.macs, cost.parameters, strict=True):
             facts = [f"v{op.version}"]
-            facts += ["MACs unknown"] if macs is None else [f"{macs:,} MACs"] if macs else []
-            facts += [wording.plural(parameters, "parameter")] if parameters else []
-            targets = [target for target, placed in on_gpu.items() if op.index in placed]
-            facts += [f"GPU: {' and '.join(targets)}"] if targets else []
+            if macs != 0:
+                facts.append("MACs unknown" if macs is None else f"{macs:,} MACs")
+            if parameters:
+                facts.append(wording.plural(parameters, "parameter"))
+            if targets := [target for target, placed in on_gpu.items() if op.index in placed]:
+                facts.append(f"GPU: {' and '.join(targets)}")
             title = Span(op.name, "warn") if op.is_unknown else strong(op.name)
             yield Paragraph([f"{op_label(index, op.index)} ", title, dim(f" {', '.join(facts)}")], depth=1)
             yield Paragraph([dim("in:"), f" {_operands(op.inputs, subgraph)}"], depth=2)
@@ -50,7 +52,7 @@ def ops(analysis: Analysis) -> Iterator[Block]:
 
 def _operands(tensors: Iterable[Tensor | None], subgraph: ShapedSubgraph) -> str:
     def operand(tensor: Tensor) -> str:
-        notes = ", ".join(filter(None, ("constant" * tensor.is_constant, wording.quantization(tensor))))
+        notes = ", ".join(filter(None, ("constant" if tensor.is_constant else "", wording.quantization(tensor))))
         label = tensor_label(subgraph.graph.index, tensor.index)
         return f"{label} {typed(tensor, subgraph)}" + (f" ({notes})" if notes else "")
 

@@ -116,13 +116,15 @@ def litert(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
 
 def micro(analysis: Analysis, *, offsets: bool) -> Iterator[Block]:
     memory = analysis.micro_memory
-    offline = f", with {wording.plural(memory.offline_tensors, 'tensor')} planned offline" * bool(
-        memory.offline_tensors
-    )
+    head, tail = _figure(memory.head_bytes), _figure(memory.tail_bytes)
+    if memory.offline_tensors:
+        head += f", with {wording.plural(memory.offline_tensors, 'tensor')} planned offline"
+    if memory.tail_bytes is not None:
+        tail += ", an estimate"
     rows: list[list[Cell]] = [
         ["arena", strong(_micro_arena(analysis))],
-        ["head", _figure(memory.head_bytes) + offline],
-        ["tail", _figure(memory.tail_bytes) + ", an estimate" * (memory.tail_bytes is not None)],
+        ["head", head],
+        ["tail", tail],
     ]
     if memory.arena_bytes is not None:
         rows.insert(1, ["in the code", name(f"alignas(16) static uint8_t tensor_arena[{memory.arena_bytes}];")])
@@ -151,7 +153,7 @@ def _plan(model: Model, rows: list[list[Cell]], plan: Plan, *, whole: bool, offs
         bound += f" ({wording.share(excess, plan.size)} of its size)" if excess > 0 else ""
     yield Table(FIELDS, [*rows, ["lower bound", bound]])
     first, last = (
-        _step(model, plan.steps[at]).partition(" ")[0] if plan.steps[at].op is not None else "" for at in (0, -1)
+        "" if step.op is None else op_label(step.subgraph, step.op) for step in (plan.steps[0], plan.steps[-1])
     )
     yield Chart([step.live_bytes for step in plan.steps], plan.lower_bound, wording.size(plan.lower_bound), first, last)
     alive = plan.alive_at_peak if offsets else plan.alive_at_peak[:_MOST_ALIVE]

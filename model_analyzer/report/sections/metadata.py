@@ -88,7 +88,7 @@ def _conversion(conversion: Conversion) -> str:
         conversion.converter_version,
         "" if conversion.source == "NONE" else f"from {conversion.source}",
         *conversion.optimizations,
-        "custom ops allowed" * conversion.custom_ops,
-        "Select TF ops allowed" * conversion.select_tf_ops,
+        "custom ops allowed" if conversion.custom_ops else "",
+        "Select TF ops allowed" if conversion.select_tf_ops else "",
     )
     return wording.some(list(filter(None, facts)), 8)

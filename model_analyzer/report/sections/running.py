@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from model_analyzer.analysis.contents import Preview
 from model_analyzer.debug.watching import OpPlace, Printed, RunSummary, Seen
 from model_analyzer.graph.labels import op_label, tensor_label
 from model_analyzer.report import wording
@@ -31,24 +32,25 @@ def inputs_used(inputs: Mapping[str, str], runs: int) -> Iterator[Block]:
 
 def _tensor(seen: Seen, *lead: Text, label: str | None = None) -> Iterator[Block]:
     summary, tensor = seen.summary, seen.tensor
-    form = tensor.dtype.lower() + wording.shape(summary.shape) + ", dequantized" * seen.dequantized
+    form = tensor.dtype.lower() + wording.shape(summary.shape) + (", dequantized" if seen.dequantized else "")
     title = tensor_label(seen.subgraph, tensor.index) + seen.slice_text
     yield Paragraph([*lead, strong(title), " ", name(tensor.name if label is None else label), f" {form}"])
     figures: list[Text] = []
     if summary.min is not None:
         figures.append(f"min {summary.min:g}, max {summary.max:g}, mean {summary.mean:g}, std {summary.std:g}")
     for count, noun in ((summary.nans, "NaN"), (summary.infinities, "infinite")):
-        figures += [", " * bool(figures), Span(f"{count:,} {noun}", "bad")] if count else []
+        if count:
+            figures += [", " if figures else "", Span(f"{count:,} {noun}", "bad")]
     if figures:
         yield Paragraph(figures, depth=1)
     if summary.first_values or not summary.more:
-        yield Paragraph([f"[{', '.join(map(wording.value, summary.first_values))}{', ...' * summary.more}]"], depth=1)
+        yield Paragraph([wording.values(Preview(summary.first_values, summary.more))], depth=1)
 
 
 def printed_document(printed: Printed, message: str, *, several_runs: bool) -> Iterator[Block]:
     lead = [
-        f"{message} " * bool(message),
-        f"run {printed.run}: " * several_runs,
+        f"{message} " if message else "",
+        f"run {printed.run}: " if several_runs else "",
         f"{op_name(printed.op)} -> " if printed.op else "",
     ]
     return _tensor(printed.seen, *lead)
@@ -58,7 +60,7 @@ def run_document(result: RunSummary) -> Iterator[Block]:
     yield Title(result.source)
     yield from inputs_used(result.inputs, result.runs + bool(result.fault))
     if result.outputs:
-        shown = "; statistics over all runs, values from the first" * (result.runs > 1)
+        shown = "; statistics over all runs, values from the first" if result.runs > 1 else ""
         yield Heading("Outputs", f"on {result.device}{shown}")
     for key, seen in result.outputs.items():
         yield from _tensor(seen, label=key)

@@ -17,6 +17,7 @@ from model_analyzer.report.document import (
     Title,
     dim,
     name,
+    pass_or_fail,
     strong,
 )
 from model_analyzer.report.sections.running import inputs_used, op_name
@@ -26,15 +27,14 @@ _MOST_ROWS = 10
 
 def validation_document(result: Validated, *, every_op: bool) -> Iterator[Block]:
     yield Title(result.source)
-    verdict = Span("PASS", "good") if result.passed else Span("FAIL", "bad")
-    yield Paragraph([verdict, f" against {result.against}. {_tolerances(result)}"])
+    yield Paragraph([pass_or_fail(result.passed), f" against {result.against}. {_tolerances(result)}"])
     yield from (Paragraph([dim(note)]) for note in result.notes)
     if first := result.first_divergence:
         yield Paragraph(
             ["First to diverge: ", strong(op_name(first.op)), f", by {_error(first.difference)} ({first.origin})"]
         )
     elif not result.passed and result.mode in ("litert", "recorded", "cpu"):
-        hint = " Record every tensor with `run --dump` to find it." * (result.mode == "recorded")
+        hint = " Record every tensor with `run --dump` to find it." if result.mode == "recorded" else ""
         yield Paragraph([f"The first op that diverges is unknown.{hint}"])
     if result.seconds:
         yield Paragraph(
@@ -65,12 +65,13 @@ def validation_document(result: Validated, *, every_op: bool) -> Iterator[Block]
 
 
 def _tolerances(result: Validated) -> str:
-    units = {found.unit == "steps" for found in result.outputs.values()}
+    units = {found.unit for found in result.outputs.values()}
 
     def flags(relative: float, steps: int) -> str:
-        return " ".join(
-            [f"--tolerance {relative:g}"] * (False in units) + [f"--tolerance-steps {steps}"] * (True in units)
-        )
+        words = [f"--tolerance {relative:g}"] if units - {"steps"} else []
+        if "steps" in units:
+            words.append(f"--tolerance-steps {steps}")
+        return " ".join(words)
 
     needed = result.tolerance_needed
     if needed is None:
@@ -132,7 +133,7 @@ def _place(peak: Peak) -> str:
 def _half(half: HalfPrecision, most: int | None) -> Iterator[Block]:
     yield Heading("Half precision", f"its largest value is {HALF_MAX:,.0f}")
     if peak := half.first_overflow:
-        caveat = ", if the GPU adds the terms of one sign first" * (peak.where == "partial sum")
+        caveat = ", if the GPU adds the terms of one sign first" if peak.where == "partial sum" else ""
         text = f": its {peak.where} reaches {peak.value:,.6g}{caveat}"
         yield Paragraph([Span("First overflow", "bad"), " at ", strong(_place(peak)), text])
     if half.first_non_finite:
