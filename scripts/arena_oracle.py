@@ -10,39 +10,29 @@ Every model is loaded in a forked child, as both runtimes can abort.
 import argparse
 import ctypes
 import json
-import os
-import pickle
 import re
-import resource
-import signal
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from scripts.support.forked import Refused, in_child
+from scripts.support.litert_structs import NativeContext, NativeTensor, subgraph_contexts
 
 try:
     from tflite_micro.python.tflite_micro import runtime as micro
 except ImportError:  # Its wheel exists for Linux on x86-64 only.
     micro = None
 
-T = TypeVar("T")
 Array = np.ndarray[Any, Any]
 
 AMPLE_MICRO_ARENA = 1 << 28  # Pages that are never touched cost nothing.
-_SECONDS = 60
 _M_PERTURB = -6
 _ARENA, _PERSISTENT, _DYNAMIC = 2, 3, 4  # values of TfLiteAllocationType
-_INTERPRETER_WORDS = 48  # how far into the interpreter its list of subgraphs may lie
-
-
-class Refused(Exception):
-    """The runtime reported an error, or crashed."""
 
 
 class LitertArenas(NamedTuple):
@@ -60,74 +50,13 @@ class MicroArena(NamedTuple):
     tail: int
 
 
-class _Tensor(ctypes.Structure):
-    _fields_ = (
-        ("_type", ctypes.c_int),
-        ("data", ctypes.c_size_t),
-        ("_dims_and_params", ctypes.c_byte * 16),
-        ("allocation_type", ctypes.c_int),
-        ("bytes", ctypes.c_size_t),
-        ("_rest", ctypes.c_byte * 64),
-    )
-
-
-class _Context(ctypes.Structure):
-    _fields_ = (
-        ("tensors_size", ctypes.c_size_t),
-        ("_get_execution_plan", ctypes.c_void_p),
-        ("tensors", ctypes.POINTER(_Tensor)),
-        ("subgraph", ctypes.c_size_t),
-    )
-
-
-def in_child(call: Callable[[], T]) -> tuple[T, str]:
-    """What `call` returns, and what native code logs meanwhile."""
-    with tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as result:
-        pid = os.fork()
-        if not pid:
-            try:
-                os.dup2(log.fileno(), 2)
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-                for crash in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGALRM):
-                    signal.signal(crash, signal.SIG_DFL)
-                signal.alarm(_SECONDS)
-                result.write(pickle.dumps(call()))
-                result.flush()
-            except Exception as error:  # The bindings raise several types.
-                os.write(2, f"\n{error}".encode())
-            finally:
-                os._exit(0)
-        status = os.waitpid(pid, 0)[1]
-        log.seek(0)
-        result.seek(0)
-        logged, returned = log.read().decode(errors="replace"), result.read()
-    if not returned:
-        raise Refused(" ".join(logged.split())[:400] + (f" (crashed with status {status})" if status else ""))
-    return pickle.loads(returned), logged
-
-
-def _contexts(interpreter: Any) -> list[_Context]:
-    """Each subgraph's TfLiteContext. The interpreter starts with a pointer to the first."""
-    handle, count = interpreter._native_handle(), interpreter.num_subgraphs()
-    words = (ctypes.c_size_t * _INTERPRETER_WORDS).from_address(handle)
-    first = _Context.from_address(words[0])
-    for begin, end in pairwise(words):
-        if end - begin == 8 * count and begin > 1 << 16:
-            subgraphs = (ctypes.c_size_t * count).from_address(begin)
-            if subgraphs[0] == first.subgraph:
-                contexts = [_Context.from_address(subgraph + words[0] - first.subgraph) for subgraph in subgraphs]
-                if all(c.tensors_size == interpreter._interpreter.NumTensors(i) for i, c in enumerate(contexts)):
-                    return contexts
-    raise RuntimeError("this LiteRT build has another interpreter layout")
-
-
-def _layout(tensors: Sequence[_Tensor], allocation_type: int) -> dict[int, tuple[int, int]]:
+def _layout(tensors: Sequence[NativeTensor], allocation_type: int) -> dict[int, tuple[int, int]]:
     placed = {i: t for i, t in enumerate(tensors) if t.allocation_type == allocation_type and t.data and t.bytes}
     base = min((tensor.data for tensor in placed.values()), default=0)
     return {index: (tensor.data - base, tensor.bytes) for index, tensor in placed.items()}
 
 
-def _read_arenas(context: _Context, written: Sequence[int]) -> LitertArenas:
+def _read_arenas(context: NativeContext, written: Sequence[int]) -> LitertArenas:
     tensors = [context.tensors[index] for index in range(context.tensors_size)]
     arena, persistent = _layout(tensors, _ARENA), _layout(tensors, _PERSISTENT)
     outputs = [tensors[index] for index in written if index >= 0]
@@ -160,7 +89,7 @@ def litert_arenas(
             interpreter.invoke()
         native = interpreter._interpreter
         written = [index for node in range(native.NumNodes()) for index in native.NodeOutputs(node)]
-        return [_read_arenas(context, () if i else written) for i, context in enumerate(_contexts(interpreter))]
+        return [_read_arenas(context, () if i else written) for i, context in enumerate(subgraph_contexts(interpreter))]
 
     return in_child(measure)[0]
 

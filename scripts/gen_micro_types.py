@@ -12,7 +12,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scripts.arena_oracle import Array, Refused, litert_outputs, micro_outputs
+from scripts.arena_oracle import Array, litert_outputs, micro_outputs
+from scripts.support.forked import Refused
 from scripts.support.generated import Files, run_generator
 from scripts.support.typed_ops import CASES, KINDS, OneOp, build_case
 

@@ -8,8 +8,8 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 from model_analyzer.graph import Shape
 from model_analyzer.shapes import ShapedModel, Storage
-from scripts.arena_oracle import _contexts
 from scripts.support.forked import map_forked
+from scripts.support.litert_structs import subgraph_contexts
 
 _STORAGE = {1: Storage.CONSTANT, 2: Storage.ARENA, 3: Storage.PERSISTENT, 4: Storage.DYNAMIC, 5: Storage.FOLDED}
 
@@ -46,7 +46,7 @@ def _observe(request: Request) -> Observed:
         interpreter.allocate_tensors()
     except (ValueError, RuntimeError) as error:
         return Observed(str(error))
-    native, records = interpreter._interpreter, _contexts(interpreter)[0].tensors
+    native, records = interpreter._interpreter, subgraph_contexts(interpreter)[0].tensors
     written = [int(index) for node in range(native.NumNodes()) for index in native.NodeOutputs(node) if index >= 0]
     storage = {index: _STORAGE.get(records[index].allocation_type) for index in written}
     waiting = [i for i in written if storage[i] is Storage.DYNAMIC or (records[i].bytes and not records[i].data)]
@@ -54,7 +54,7 @@ def _observe(request: Request) -> Observed:
     del native  # The interpreter will not run while anything else holds it.
     ran = request.feeds is not None and _invoke(interpreter, request.feeds)
     native = interpreter._interpreter
-    records, outputs, tensors = _contexts(interpreter)[0].tensors, list(native.OutputIndices()), {}
+    records, outputs, tensors = subgraph_contexts(interpreter)[0].tensors, list(native.OutputIndices()), {}
     for index in written if ran else prepared:
         shape, values = tuple(map(int, native.TensorSize(index, 0))), None
         if ran and index in outputs and native.TensorType(index, 0) in (np.int32, np.int64) and 0 not in shape:

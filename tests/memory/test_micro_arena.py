@@ -12,8 +12,9 @@ from model_analyzer.analysis.requirements.micro_types import TYPES
 from model_analyzer.errors import UsageError
 from model_analyzer.reader import load
 from model_analyzer.shapes import infer_shapes
-from scripts.arena_oracle import Refused, micro, micro_arena, smallest_micro_arena
+from scripts.arena_oracle import micro, micro_arena, smallest_micro_arena
 from scripts.support.builder import ModelBuilder
+from scripts.support.forked import Refused
 from scripts.support.typed_ops import OneOp, build_case
 from tests.support.arena_graphs import control_flow_graph, random_graph
 from tests.support.scratch_ops import SCRATCH_MODELS

@@ -11,8 +11,9 @@ from model_analyzer.analysis.memory.micro_ops import BUILTIN_OPS, CUSTOM_OPS
 from model_analyzer.analysis.requirements import find_micro_support
 from model_analyzer.analysis.requirements.micro_limits import MAX_RANK
 from model_analyzer.reader import load
-from scripts.arena_oracle import Refused, litert_outputs, micro, micro_arena, micro_outputs
+from scripts.arena_oracle import litert_outputs, micro, micro_arena, micro_outputs
 from scripts.gen_micro_types import verdict
+from scripts.support.forked import Refused
 from scripts.support.typed_ops import CASES, OneOp, build_case
 from tests.support.arena_graphs import control_flow_graph, random_graph
 from tests.support.scratch_ops import SCRATCH_MODELS

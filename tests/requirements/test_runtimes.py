@@ -5,8 +5,9 @@ from model_analyzer.analysis.requirements import find_requirements
 from model_analyzer.analysis.requirements.releases import SINCE, first_release
 from model_analyzer.reader import load
 from model_analyzer.shapes.kernels import BUNDLED_CUSTOM_OPS, KERNEL_VERSIONS
-from scripts.arena_oracle import Refused, litert_arenas
+from scripts.arena_oracle import litert_arenas
 from scripts.support.builder import ModelBuilder
+from scripts.support.forked import Refused
 
 
 def model_with(*subgraphs):
