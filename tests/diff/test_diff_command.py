@@ -105,3 +105,12 @@ def test_one_changed_byte_is_found(at):
     assert same_bytes(old.data, new.data)
     new[at] = 1
     assert not same_bytes(old.data, new.data)
+
+
+def test_two_split_models_fit_in_80_columns(run, save):
+    old, new = (
+        save(chain(*["RELU"] * count, "LOG_SOFTMAX", shape=(1, 64, 64, 8)), f"{count}") for count in (1000, 1001)
+    )
+    figures = [line for line in run("diff", old, new, COLUMNS="80").stdout.splitlines() if "partial" in line]
+    assert len(figures) == 2
+    assert max(map(len, figures)) <= 80

@@ -62,7 +62,7 @@ def _rows(found: Comparison, full: bool) -> Iterator[list[Text]]:
 
 
 def _placed(verdict: GpuVerdict) -> str:
-    count = f" ({verdict.ops_on_gpu:,} of {verdict.ops_total:,} ops)"
+    count = f", {verdict.ops_on_gpu:,}/{verdict.ops_total:,} ops"
     return verdict.outcome + (count if verdict.outcome == "partial" else "")
 
 
