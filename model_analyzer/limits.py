@@ -2,7 +2,7 @@
 
 MAX_RANK = 16
 
-# Of one model, over all its subgraphs.
+# Of one file, over all its models and subgraphs.
 MAX_OPERATORS = 1_000_000
 MAX_TENSORS = 2_000_000
 MAX_SUBGRAPHS = 100_000

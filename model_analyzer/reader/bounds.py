@@ -1,5 +1,6 @@
 """Holds a model to the limits on its counts, and on how much it may repeat."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from model_analyzer import limits
@@ -10,17 +11,25 @@ from model_analyzer.reader.flatbuffer import FlatBuffer
 _PORT_COST = 4  # an index
 
 
-def check_counts(file: FlatBuffer, subgraphs: int) -> None:
-    """From the lengths of the lists alone, so that a refusal decodes none of their items."""
-    _require(file.count(subgraphs), limits.MAX_SUBGRAPHS, "subgraphs")
-    lists = [file.fields("SubGraph", position) for position in file.tables(subgraphs)]
-    _require(sum(file.count(operators) for _, _, _, operators, *_ in lists), limits.MAX_OPERATORS, "ops")
-    _require(sum(file.count(tensors) for tensors, *_ in lists), limits.MAX_TENSORS, "tensors")
+class Tally:
+    """Shared by the models of one file, so that a container multiplies nothing."""
 
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
 
-def _require(count: int, limit: int, noun: str) -> None:
-    if count > limit:
-        raise OverLimit(f"it has {count:,} {noun}, and the limit is {limit:,}")
+    def add_model(self, file: FlatBuffer, subgraphs: int) -> None:
+        """From the lengths of the lists alone, so that a refusal decodes none of their items."""
+        self._add(file.count(subgraphs), limits.MAX_SUBGRAPHS, "subgraphs")
+        lists = [file.fields("SubGraph", position) for position in file.tables(subgraphs)]
+        self._add(sum(file.count(operators) for _, _, _, operators, *_ in lists), limits.MAX_OPERATORS, "ops")
+        self._add(sum(file.count(tensors) for tensors, *_ in lists), limits.MAX_TENSORS, "tensors")
+
+    def _add(self, count: int, limit: int, noun: str) -> None:
+        if count > limit:
+            raise OverLimit(f"it has {count:,} {noun}, and the limit is {limit:,}. Split the model")
+        if self._counts[noun] + count > limit:
+            raise OverLimit(f"the file's models have more {noun} than the limit of {limit:,}. Pick one with FILE!NAME")
+        self._counts[noun] += count
 
 
 def charge_ports(file: FlatBuffer, subgraphs: Sequence[Subgraph], signatures: Sequence[Signature]) -> None:

@@ -13,6 +13,7 @@ from model_analyzer.errors import ModelError, OverLimit
 from model_analyzer.files import real_file
 from model_analyzer.graph import Model
 from model_analyzer.reader import sniff, weights
+from model_analyzer.reader.bounds import Tally
 from model_analyzer.reader.entries import Found, Unreadable, unreadable
 from model_analyzer.reader.flatbuffer import PastEnd
 from model_analyzer.reader.tflite import Decoder
@@ -35,7 +36,7 @@ def load(source: Source) -> Model:
 
         advice = "Use analyze_all, or pass a path and pick one" if name == IN_MEMORY else "Pick one"
         raise ModelError(f"{name}: it holds {len(entries):,} models, and one is needed. {advice}: {choices(entries)}")
-    model = _decode(entries[0])
+    model = _decode(entries[0], Tally())
     if isinstance(model, Unreadable):
         raise ModelError(model.message)
     return model
@@ -43,7 +44,8 @@ def load(source: Source) -> Model:
 
 def load_all(source: Source) -> list[Model | Unreadable]:
     """Each model in `source`, or why it cannot be read. Never empty. The caller closes the models."""
-    return [source] if isinstance(source, Model) else list(map(_decode, _find(source)[1]))
+    tally = Tally()
+    return [source] if isinstance(source, Model) else [_decode(entry, tally) for entry in _find(source)[1]]
 
 
 def opened(source: Source) -> AbstractContextManager[Model]:
@@ -152,11 +154,11 @@ def _read_stream(path: str, stream: IO[bytes]) -> memoryview:
     return memoryview(content).toreadonly()
 
 
-def _decode(entry: Found | Unreadable) -> Model | Unreadable:
+def _decode(entry: Found | Unreadable, tally: Tally) -> Model | Unreadable:
     if isinstance(entry, Unreadable):
         return entry
     content, external = entry.content, weights.ExternalWeights(entry.find_weights)
-    decoder = Decoder(content, external)
+    decoder = Decoder(content, external, tally)
     views = decoder.views
 
     def close() -> None:
@@ -175,7 +177,7 @@ def _decode(entry: Found | Unreadable) -> Model | Unreadable:
             "Download or export the model again."
         )
     except OverLimit as error:
-        problem = f"{error}. Split the model, or if it is not that large, download or export it again."
+        problem = f"{error}. If it should not be that large, download or export it again."
     except ModelError as error:
         problem = f"the model is damaged: {error}. Download or export it again."
     else:

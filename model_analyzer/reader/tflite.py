@@ -21,7 +21,7 @@ from model_analyzer.graph import (
     Tensor,
 )
 from model_analyzer.graph.options import NO_OPTIONS, OPTIONS_TABLE_OF_OP, zeroed_options
-from model_analyzer.reader.bounds import charge_ports, check_counts
+from model_analyzer.reader.bounds import Tally, charge_ports
 from model_analyzer.reader.flatbuffer import FlatBuffer
 from model_analyzer.reader.storage import read_quantization, read_sparsity, read_variant_types
 from model_analyzer.reader.weights import ExternalWeights
@@ -49,8 +49,8 @@ def _item(items: Sequence[T], index: int, owner: str, kind: str) -> T:
 class Decoder:
     """Decodes one model. It keeps `views` on `content`, which must be released before that is unmapped."""
 
-    def __init__(self, content: memoryview, weights: ExternalWeights) -> None:
-        self._weights = weights
+    def __init__(self, content: memoryview, weights: ExternalWeights, tally: Tally) -> None:
+        self._weights, self._tally = weights, tally
         self._content = content
         self._file = FlatBuffer(content, TABLES, ENUMS)
         self.views = self._file.views
@@ -67,7 +67,7 @@ class Decoder:
     def decode(self, source: str, close: Callable[[], None], notices: tuple[Notice, ...]) -> Model:
         file = self._file
         root = file.record("Model", file.root())
-        check_counts(file, root["subgraphs"])
+        self._tally.add_model(file, root["subgraphs"])
         extents = [self._buffer_extent(position) for position in file.tables(root["buffers"])]
         self._buffers = [extent and file.view(*extent) for extent in extents]
         file.spend(sum(extent[1] for extent in set(extents) if extent))  # Passes may scan each distinct one.

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from model_analyzer.runtime.session import Session
 
 # What NumPy raises over operands that make no sense, where no rule refused them first.
-_FAULTS = (MalformedOp, ArithmeticError, LookupError, MemoryError, TypeError, ValueError)
+_FAULTS = (MalformedOp, ArithmeticError, AttributeError, LookupError, MemoryError, TypeError, ValueError)
 
 
 class Executed(NamedTuple):
@@ -115,6 +115,8 @@ class Program:
     def _fault(self, op: Operator, error: Exception) -> RunError:
         if isinstance(error, RunError):  # from a subgraph or a folded op, and already named
             return RunError(*error.args)
+        if isinstance(error, AttributeError) and None in op.inputs:  # A kernel gets None for an omitted operand.
+            error = MalformedOp("an input that it needs is missing")
         where = f"Op#{op.index} {op.name}" + (f" of Subgraph#{self.graph.index}" if self.graph.index else "")
         return RunError(f"{where}: {'out of memory' if isinstance(error, MemoryError) else error}")
 

@@ -2,6 +2,7 @@
 
 import random
 import zlib
+from functools import cache
 
 from model_analyzer import ModelError, analyze, load
 from scripts.fuzz.outputs import exercise
@@ -14,6 +15,7 @@ _LARGEST_SEED = 8000
 _RENDERED_ONE_IN = 4  # Rendering costs several times what the passes do, and has far fewer branches.
 
 
+@cache
 def seeds() -> list[bytes]:
     """Our odd models, and the smallest kernel case for each set of ops and type."""
     models = {}

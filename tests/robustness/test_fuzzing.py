@@ -7,7 +7,7 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from model_analyzer import ModelError, load
-from scripts.fuzz import HARNESSES, flatbuffer
+from scripts.fuzz import HARNESSES, flatbuffer, interpreter
 from scripts.support.builder import ModelBuilder
 from tests.support.models import chain, control_flow
 
@@ -32,6 +32,17 @@ def test_most_mutated_models_get_past_the_reader():
             continue
         readable.add(mutant)
     assert len(readable) > 60
+
+
+def test_any_operand_may_be_omitted():
+    builder = ModelBuilder()
+    for content in interpreter.seeds():
+        builder.table = schema.ModelT.InitFromPackedBuf(content)
+        for op in (builder.table.subgraphs[0].operators or [])[:1]:
+            inputs = list(op.inputs)
+            for position in range(min(len(inputs), 4)):
+                op.inputs = [*inputs[:position], -1, *inputs[position + 1 :]]
+                interpreter.feed(builder.build())
 
 
 def damaged_for_running():

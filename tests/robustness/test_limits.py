@@ -88,6 +88,13 @@ def test_at_a_limit(monkeypatch):
     assert load(chain("RELU", "TANH", shape=[1] * limits.MAX_RANK).build())
 
 
+def test_the_models_of_one_file_share_the_counts(monkeypatch, run, save):
+    monkeypatch.setattr(limits, "MAX_OPERATORS", 3)
+    path = save(zipped(dict.fromkeys("ab", chain("RELU", "TANH").build())))
+    assert "!b: the file's models have more ops than the limit of 3. Pick one" in run(path).stderr
+    assert run(f"{path}!b").exit_code == 0
+
+
 def test_calls_that_are_too_deep(save):
     path = save(costly_models.deep_calls(1100))
     (reported, _, _), (status, _, errors) = capped(["report", path], ["run", path])
