@@ -73,7 +73,7 @@ class Alignment:
         }
         return [(node, self.forward[node]) for node in sorted(beside) if node in self.forward]
 
-    def _spread(self, seeds: list[Pair], levels: list[Keys], *, step_over: bool = False) -> None:
+    def _spread(self, seeds: list[Pair], levels: Sequence[Keys], *, step_over: bool = False) -> None:
         """A weaker way to pair is tried only when no stronger one applies anywhere."""
         ways = [(self._neighbours, keys) for keys in levels]
         ways += [(self._beyond, keys) for keys in levels if step_over]

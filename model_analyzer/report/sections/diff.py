@@ -116,8 +116,11 @@ def _changes(title: str, changes: Sequence[Change], unchanged: int, full: bool) 
 def _line(group: Sequence[Change], full: bool) -> Paragraph:
     first = group[0]
     parts: list[Text] = [Span(first.status, _TONES[first.status]), " "]
-    parts += [f"{first.kind} "] if first.kind in ("signature", "input", "output") else []
-    parts += [name(first.name), *([" of ", name(first.signature)] if first.signature else [])]
+    if first.kind in ("signature", "input", "output"):
+        parts.append(f"{first.kind} ")
+    parts.append(name(first.name))
+    if first.signature:
+        parts += [" of ", name(first.signature)]
     if where := _where(first):
         parts.append(dim(f" at {where}" + (f" and {len(group) - 1:,} more" if group[1:] else "")))
     if first.status == "unknown":
