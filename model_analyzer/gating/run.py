@@ -51,7 +51,7 @@ class _Checker(NamedTuple):
     is_recording: bool
     is_only_file: bool
 
-    def __call__(self, source: Source) -> list[Outcome]:
+    def check_file(self, source: Source) -> list[Outcome]:
         with all_opened(source) as entries:
             is_alone = self.is_only_file and len(entries) == 1
             return [entry if isinstance(entry, Unreadable) else self._check(entry, is_alone) for entry in entries]
@@ -86,7 +86,7 @@ def run_check(
     if new_baseline is not None:
         refuse_overwriting(new_baseline, with_weight_files(model for model in models if isinstance(model, str)))
     checker = _Checker(settings, file, {}, is_recording=new_baseline is not None, is_only_file=len(models) == 1)
-    outcomes = [outcome for outcomes in map_files(checker, models) for outcome in outcomes]
+    outcomes = [outcome for outcomes in map_files(checker.check_file, models) for outcome in outcomes]
     checked = [outcome for outcome in outcomes if not isinstance(outcome, Unreadable)]
     if new_baseline is not None and checked:
         _update_baseline(new_baseline, checked)

@@ -125,7 +125,8 @@ class FlatBuffer:
     def ints(self, position: int) -> tuple[int, ...]:
         """The same as `numbers("i", position)`, and faster for a short vector amid what was already read."""
         if 0 < position < self.end - _UNCOUNTED and (count := _U32(self._data, position)[0]) < len(_SHORT_INTS):
-            return _SHORT_INTS[count](self._data, position)
+            values: tuple[int, ...] = _SHORT_INTS[count](self._data, position)
+            return values
         return self.numbers("i", position)
 
     def count(self, position: int) -> int:
