@@ -101,7 +101,7 @@ class Analysis:
         placed = {
             target: tuple((subgraph.index, subgraph.gpu_ops) for subgraph in verdict.subgraphs)
             for target, verdict in self.gpu.items()
-            if verdict.outcome in ("full", "partial")
+            if verdict.uses_gpu
         }
         estimates = {ops: memory.estimate_gpu(self.shaped, dict(ops)) for ops in set(placed.values())}
         return {target: estimates[ops] for target, ops in placed.items()}

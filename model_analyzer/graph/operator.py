@@ -54,6 +54,10 @@ class Operator(NamedTuple):
         return [tensor for tensor in self.inputs if tensor is not None]
 
     @property
+    def runtime_inputs(self) -> list[Tensor]:
+        return [tensor for tensor in self.inputs if tensor is not None and not tensor.is_constant]
+
+    @property
     def present_outputs(self) -> list[Tensor]:
         return [tensor for tensor in self.outputs if tensor is not None]
 

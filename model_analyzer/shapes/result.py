@@ -17,6 +17,9 @@ class Storage(Enum):
     DYNAMIC = "dynamic"  # sized inside invoke(), on the heap, even if we can tell its shape
 
 
+READY = (Storage.CONSTANT, Storage.FOLDED)  # values that a kernel can read while preparing
+
+
 class Cause(NamedTuple):
     """The op from which something stems, and why."""
 

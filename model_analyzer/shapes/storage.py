@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.families import REDUCERS, UNSORTED_SEGMENTS
-from model_analyzer.shapes.result import Storage
+from model_analyzer.shapes.result import READY, Storage
 
 HEAP_TYPES = frozenset(("STRING", "RESOURCE", "VARIANT"))
-_READY = (Storage.CONSTANT, Storage.FOLDED)  # values that a kernel can read while preparing
 _LARGEST_FOLDED_PRODUCT = 8
 
 # The outputs are dynamic unless these inputs are ready.
@@ -94,7 +93,7 @@ def dynamic_reason(op: Operator, storage: Sequence[Storage]) -> str | None:
     positions = (3,) if op.type == "STRIDED_SLICE" and op.options.offset else _SIZED_BY.get(op.type, ())
     for position in positions:
         tensor = op.optional_input(position)
-        if tensor and storage[tensor.index] not in _READY:
+        if tensor and storage[tensor.index] not in READY:
             return f"its output size comes from T#{tensor.index}, which has no value until the model runs"
     if op.type in _SIZED_BY_CONSTANT and not (tensor := op.input(_SIZED_BY_CONSTANT[op.type])).is_constant:
         return f"its output size comes from T#{tensor.index}, which is not a constant"
@@ -111,7 +110,7 @@ def static_storage(op: Operator, tensors: Sequence[Tensor], storage: Sequence[St
     """Where a statically sized output goes, if not where the file puts it. `tensors` carry the inferred shapes."""
     if op.type in _FOLDS_READY_INPUTS:
         for tensor in op.inputs:
-            if tensor is None or storage[tensor.index] not in _READY:
+            if tensor is None or storage[tensor.index] not in READY:
                 return None
         if op.type == "REDUCE_PROD" and tensors[op.output().index].elements > _LARGEST_FOLDED_PRODUCT:
             return None

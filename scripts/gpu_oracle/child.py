@@ -3,11 +3,12 @@
 import json
 import os
 import re
-import resource
 import signal
 import tempfile
 from collections.abc import Callable
 from typing import Any, NamedTuple
+
+from scripts.support.forked import fork
 
 Json = dict[str, Any]
 
@@ -43,20 +44,15 @@ class Attempt(NamedTuple):
 
 
 def attempt(step: Callable[[], object]) -> Attempt:
+    def logged_step() -> None:
+        os.dup2(2, 1)
+        try:
+            step()
+        except Exception as error:  # The bindings raise several types.
+            emit(exception=str(error))
+
     with tempfile.TemporaryFile() as sink:
-        pid = os.fork()
-        if not pid:
-            try:
-                os.dup2(sink.fileno(), 1)
-                os.dup2(sink.fileno(), 2)
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-                signal.alarm(_SECONDS)
-                step()
-            except Exception as error:  # The bindings raise several types.
-                emit(exception=str(error))
-            finally:
-                os._exit(0)  # Native destructors are not under test.
-        status = os.waitpid(pid, 0)[1]
+        status = os.waitpid(fork(logged_step, sink.fileno(), _SECONDS), 0)[1]
         sink.seek(0)
         log = sink.read().decode(errors="replace")
     events = [json.loads(line[len(MARK) :]) for line in log.split("\n") if line.startswith(MARK)]

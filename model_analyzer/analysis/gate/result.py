@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from model_analyzer.analysis.gpu import GpuVerdict
+from model_analyzer.analysis.gpu.result import cause_key
 
 FAILS, ALLOWED, IN_BASELINE, ADVICE = "fails", "allowed", "baseline", "advice"
 
@@ -40,8 +41,7 @@ class Check(NamedTuple):
         groups: dict[tuple[str, str | None], list[CheckFinding]] = {}
         for finding in self.findings:
             if finding.status == status:
-                op_name = None if finding.rule == "stranded-op" else finding.op_name
-                groups.setdefault((finding.rule, op_name), []).append(finding)
+                groups.setdefault(cause_key(finding.rule, finding.op_name), []).append(finding)
         return list(groups.values())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from model_analyzer.analysis.gpu.catalog import CATALOG, REFUSED
 from model_analyzer.analysis.gpu.placement import Placed
-from model_analyzer.analysis.gpu.result import Cause, Finding
+from model_analyzer.analysis.gpu.result import Cause, Finding, cause_key
 
 Macs = Sequence[Sequence[int | None]]
 _Key = tuple[str, str | None]
@@ -15,7 +15,7 @@ def rank_causes(findings: Sequence[Finding], placed: Sequence[Placed], macs: Mac
     groups: dict[_Key, list[Finding]] = {}
     refusals: dict[tuple[int, int | None], list[_Key]] = {}
     for finding in findings:
-        key = (finding.rule, None if finding.rule == "stranded-op" else finding.op_name)
+        key = cause_key(finding.rule, finding.op_name)
         groups.setdefault(key, []).append(finding)
         if CATALOG[finding.rule].effect is REFUSED:
             refusals.setdefault((finding.subgraph, finding.op), []).append(key)

@@ -51,7 +51,7 @@ def predict_gpu(
         causes=rank_causes(findings, placed, macs),
         ops_on_gpu=claimed if loads else 0,
         ops_total=ops_total,
-        macs_on_gpu=_total(_macs(placed, macs, gpu_only=True)) if known else None if loads else 0,
+        macs_on_gpu=_total(_macs(placed, macs, gpu_only=True)) if known else (None if loads else 0),
         macs_total=_total(_macs(placed, macs, gpu_only=False)),
         transfer_bytes=_total(size for one in placed for size in _crossing_sizes(one.view)) if known else None,
     )

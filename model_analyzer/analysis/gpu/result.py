@@ -17,6 +17,11 @@ class Finding(NamedTuple):
     backend: str | None  # set when it was seen on one back end only
 
 
+def cause_key(rule: str, op_name: str | None) -> tuple[str, str | None]:
+    """Findings with equal keys have one cause. An op is stranded by its neighbours, whatever its own kind."""
+    return rule, None if rule == "stranded-op" else op_name
+
+
 class Cause(NamedTuple):
     """Findings of one rule on one kind of op.
 
@@ -51,6 +56,10 @@ class GpuVerdict(NamedTuple):
     macs_on_gpu: int | None
     macs_total: int | None
     transfer_bytes: int | None
+
+    @property
+    def uses_gpu(self) -> bool:
+        return self.outcome in ("full", "partial")
 
 
 class RuleDoc(NamedTuple):

@@ -74,7 +74,7 @@ class GraphView:
         ops: set[int] = set()
         sizes: set[int] = set()
         for op in self.ops if "SHAPE" in self.op_types else ():
-            inputs = [tensor.index for tensor in op.present_inputs if not tensor.is_constant]
+            inputs = [tensor.index for tensor in op.runtime_inputs]
             if op.type == "SHAPE" or (inputs and sizes.issuperset(inputs)):
                 ops.add(op.index)
                 sizes.update(tensor.index for tensor in op.present_outputs)
@@ -110,7 +110,7 @@ class GraphView:
 
     def repeats_every(self, constant: Tensor, step: int) -> bool:
         """Whether a constant's bytes are the first `step` of them over and over."""
-        key, data = (constant.external or constant.buffer, step), constant.data
+        key, data = (constant.data_key, step), constant.data
         if key not in self._repeats:
             self._repeats[key] = data is not None and step > 0 and data[step:] == data[:-step]
         return self._repeats[key]
@@ -136,7 +136,7 @@ def _widens_fp16_constant(op: Operator) -> bool:
 
 def _copied(op: Operator) -> tuple[int, int] | None:
     """The input and output of an op that moves data, if the GPU lays them out alike. 8-bit ones are quantized anew."""
-    inputs, outputs = [tensor for tensor in op.present_inputs if not tensor.is_constant], op.present_outputs
+    inputs, outputs = op.runtime_inputs, op.present_outputs
     if len(inputs) != 1 or len(outputs) != 1 or outputs[0].dtype in ("INT8", "UINT8"):
         return None
     return (inputs[0].index, outputs[0].index) if bhwc(inputs[0].shape) == bhwc(outputs[0].shape) else None

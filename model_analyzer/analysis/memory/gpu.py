@@ -8,7 +8,7 @@ from model_analyzer.analysis.memory.reasons import explain
 from model_analyzer.analysis.memory.result import GpuMemory
 from model_analyzer.analysis.memory.scratch import round_up
 from model_analyzer.graph import Tensor
-from model_analyzer.shapes.result import ShapedModel, ShapedSubgraph, Storage
+from model_analyzer.shapes.result import READY, ShapedModel, ShapedSubgraph
 
 _CHANNELS_PER_TEXEL = 4
 _ASSUMPTIONS = (
@@ -38,7 +38,7 @@ def estimate_gpu(shaped: ShapedModel, gpu_ops: Mapping[int, Sequence[int]]) -> G
 def _split_operands(subgraph: ShapedSubgraph, steps: Sequence[int]) -> tuple[set[int], dict[int, list[int]]]:
     """The weights that the given ops read, and the first and last step of each of their activations."""
     operators = subgraph.graph.operators
-    fixed = {index for index, held in enumerate(subgraph.storage) if held in (Storage.CONSTANT, Storage.FOLDED)}
+    fixed = {index for index, held in enumerate(subgraph.storage) if held in READY}
     unpackers = {op.index: op for op in subgraph.graph.unpackers(fixed)}
     fixed.update(tensor.index for op in unpackers.values() for tensor in op.present_outputs)
     weights: set[int] = set()

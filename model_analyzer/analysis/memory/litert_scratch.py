@@ -17,7 +17,7 @@ from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import BITS
 from model_analyzer.graph.families import REDUCERS
-from model_analyzer.shapes.result import ShapedSubgraph, Storage
+from model_analyzer.shapes.result import READY, ShapedSubgraph, Storage
 from model_analyzer.shapes.rule import ranked
 from model_analyzer.shapes.windows import window_extent
 
@@ -29,7 +29,7 @@ _INT4_DEPTH = 32
 
 
 def _is_fixed(tensor: Tensor, shaped: ShapedSubgraph) -> bool:
-    return shaped.storage[tensor.index] in (Storage.CONSTANT, Storage.FOLDED)
+    return shaped.storage[tensor.index] in READY
 
 
 def _width(tensor: Tensor) -> int:

@@ -28,7 +28,7 @@ def ops(analysis: Analysis) -> Iterator[Block]:
         on_gpu = {
             target: {op for placed in verdict.subgraphs if placed.index == index for op in placed.gpu_ops}
             for target, verdict in analysis.gpu.items()
-            if verdict.outcome in ("full", "partial")
+            if verdict.uses_gpu
         }
         yield _heading("Ops", subgraph)
         for op, macs, parameters in zip(subgraph.graph.operators, cost.macs, cost.parameters, strict=True):

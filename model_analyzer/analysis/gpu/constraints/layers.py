@@ -94,7 +94,7 @@ def flat_quantized_table(op: Operator, view: GraphView) -> Found | None:
 
 @constraint("runtime-required", "the weights must not be the only runtime input")
 def weights_not_alone(op: Operator, view: GraphView) -> Found | None:
-    if op.input().is_constant and [t.index for t in op.present_inputs if not t.is_constant] == [op.input(1).index]:
+    if op.input().is_constant and [t.index for t in op.runtime_inputs] == [op.input(1).index]:
         return Found("constant data", op.input())
     return None
 

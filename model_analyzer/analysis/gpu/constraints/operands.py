@@ -6,7 +6,7 @@ from typing import Any
 from model_analyzer.analysis.gpu.constraint import Found, constraint
 from model_analyzer.analysis.gpu.view import GraphView
 from model_analyzer.graph import Operator
-from model_analyzer.shapes.result import Storage
+from model_analyzer.shapes.result import READY, Storage
 
 _RANK_CASES = {0: "scalar", 5: "5-D"}
 
@@ -99,9 +99,7 @@ def constant(op: Operator, view: GraphView, *, at: int, role: str) -> Found | No
 )
 def prepared(op: Operator, view: GraphView, *, at: int, role: str) -> Found | None:
     tensor = op.input(at)
-    return (
-        None if view.storage[tensor.index] in (Storage.CONSTANT, Storage.FOLDED) else Found("a runtime tensor", tensor)
-    )
+    return None if view.storage[tensor.index] in READY else Found("a runtime tensor", tensor)
 
 
 @constraint(

@@ -10,10 +10,6 @@ _COMMUTED = ("ADD", "ADD_N", "MUL")  # The accelerator may swap their operands.
 _LONGEST_CHAIN = 64  # keeps the pass linear
 
 
-def _runtime_inputs(op: Operator) -> list[Tensor]:
-    return [tensor for tensor in op.inputs if tensor and not tensor.is_constant]
-
-
 @constraint(
     "startup-identical-inputs",
     "no input may be an unchanged copy of another, made by {copiers}",
@@ -23,7 +19,7 @@ def no_removed_copy(op: Operator, view: GraphView, *, copiers: tuple[str, ...]) 
     if len(op.inputs) < 2 or not (originals := view.originals(copiers)):
         return None
     seen: dict[int, Tensor] = {}
-    for tensor in _runtime_inputs(op):
+    for tensor in op.runtime_inputs:
         other = seen.setdefault(originals.get(tensor.index, tensor.index), tensor)
         if other.index != tensor.index:
             copy = tensor if tensor.index in originals else other
@@ -111,7 +107,7 @@ def _leads_to(split: Operator, end: Tensor, view: GraphView, elementwise: frozen
         (reader,) = readers
         if reader.type not in elementwise or reader.index not in view.on_gpu:
             return False
-        if reader.type not in _COMMUTED and tensor.index not in [t.index for t in _runtime_inputs(reader)[:1]]:
+        if reader.type not in _COMMUTED and tensor.index not in [t.index for t in reader.runtime_inputs[:1]]:
             return False
         if any(t.index != tensor.index and view.producers.get(t.index) is split for t in reader.present_inputs):
             return False
