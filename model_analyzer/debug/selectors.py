@@ -31,11 +31,12 @@ def select(model: Model, text: str) -> Selection:
 
 
 def activations(model: Model) -> frozenset[Place]:
-    """Every tensor that depends on an input or on state."""
+    """Every tensor that depends on an input or on state, and every output."""
     places = set()
     for graph in model.subgraphs:
         fixed = {tensor.index for tensor in graph.tensors if tensor.is_constant}
         fixed |= {tensor.index for op in graph.unpackers(fixed) for tensor in op.present_outputs}
+        fixed -= {tensor.index for tensor in graph.outputs}
         places |= {(graph.index, tensor.index) for tensor in graph.tensors if tensor.index not in fixed}
     return frozenset(places)
 

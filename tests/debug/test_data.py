@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from model_analyzer import Dataset, UsageError
-from scripts.support.builder import ModelBuilder
+from scripts.support.builder import ModelBuilder, make_table
 from tests.support.metadata import CARD
 
 ROWS = np.float32([[0.5, -1.25, 3], [4, 5.5, 1e-3], [7, 8, 1234.5]])
@@ -197,6 +197,21 @@ def test_random_values_are_seeded_and_follow_the_shape(fed):
     assert first.shape == (2, 5)
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(("flag", "value"), [("--mean", "1"), ("--std", "2"), ("--input-range", "0,9")])
+def test_a_flag_that_would_do_nothing_is_refused(flag, value, fed):
+    np.save("x.npy", ROWS)
+    with pytest.raises(UsageError, match=flag):
+        fed(identity([1, 3]), "--input", "x.npy", flag, value)
+
+
+def test_a_dump_holds_a_constant_output(run, save):
+    model = identity([1, 3])
+    model.table.subgraphs[0].outputs.append(1)
+    model.table.subgraphs[0].tensors.append(make_table("Tensor", shape=[1], buffer=model.buffer(bytes(4))))
+    assert run("run", save(model), "--dump", "all.npz").exit_code == 0
+    assert run("validate", save(model), "--against", "all.npz").exit_code == 0
 
 
 def test_a_fixed_batch_size_is_not_changed(fed):

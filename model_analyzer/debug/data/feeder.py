@@ -26,7 +26,7 @@ from model_analyzer.text_file import text_encoding
 class Feeder:
     def __init__(self, runner: Runner, options: DataOptions, cleanup: ExitStack) -> None:
         self._runner, self._options, self._cleanup = runner, options, cleanup
-        self._ports = runner.ports
+        self._ports, self._has_images = runner.ports, False
         self._slots = {
             name: Slot(name, tensor, allowed_shape(tensor), options.quantize)
             for name, tensor in self._ports.inputs.items()
@@ -39,9 +39,18 @@ class Feeder:
 
     def feed(self, data: Any = None, *, random_samples: int = 1) -> Feed:
         """`data` is from Python: arrays to slice, by name or for the sole input, or an iterable of samples."""
-        slots = self._slots
-        if data is not None and self._options.input:
+        options = self._options
+        if data is not None and options.input:
             raise UsageError("give either data or input, not both")
+        if options.input_range and (data is not None or options.input):
+            raise UsageError("--input-range is for random values, and these inputs are given")
+        feed = self._feed(data, random_samples)
+        if (options.mean or options.std) and not self._has_images:
+            raise UsageError("--mean and --std normalize images, and no input is an image")
+        return feed
+
+    def _feed(self, data: Any, random_samples: int) -> Feed:
+        slots = self._slots
         if data is None:
             sources = self._from_files() if self._options.input else self._random(random_samples)
         elif isinstance(data, Mapping) or is_array(data) or self._is_one_sample(data):
@@ -114,6 +123,7 @@ class Feeder:
         elif path.lower().endswith((".bin", ".raw")):
             source = open_raw(path, slot)
         elif os.path.isdir(path) or is_image(path, start):
+            self._has_images = True
             source = open_images(path, slot, self._normalization(slot), self._options.resize)
             return {slot.name: source}
         elif b"\0" in start and text_encoding(start).startswith("utf-8"):
