@@ -150,6 +150,24 @@ def scales_of_an_activation(count):
     return _readers(graph, count, "DEQUANTIZE", [graph.input((4 * count,), "INT8", **_channels(count))], (4 * count,))
 
 
+def weights_in_valid_ops(count):
+    size = 50 * count
+    _, graph, x = _start((1, size))
+    values = np.linspace(1, 2, size, dtype=np.float32)
+    row, half = graph.constant(values.reshape(1, size)), graph.constant(values.astype(np.float16))
+    indices, filters = graph.constant(np.zeros(size, np.int32)), graph.constant(values.reshape(1, 1, 1, size))
+    for op_type, inputs, shape in (
+        *((op_type, [x, row], (1, size)) for op_type in ("ADD", "MUL", "DIV", "POW", "MAXIMUM", "PRELU")),
+        ("FULLY_CONNECTED", [x, row, -1], (1, 1)),
+        ("DEQUANTIZE", [half], (size,)),
+        ("GATHER", [graph.input((4,)), indices], (size,)),
+    ):
+        _readers(graph, count // 10, op_type, inputs, shape)
+    steps = dict.fromkeys(("stride_w", "stride_h", "dilation_w_factor", "dilation_h_factor"), 1)
+    inputs = [graph.input((1, 1, 1, size)), filters, graph.constant([0.0])]
+    return _readers(graph, count // 10, "CONV_2D", inputs, (1, 1, 1, 1), **steps)
+
+
 def constant_in_every_op(count):
     _, graph, x = _start()
     large = graph.constant(np.arange(50 * count, dtype=np.int32) % 2)
@@ -310,7 +328,7 @@ def huge_dimensions(count):
 COSTLY = (
     *(tensor_name_in_ops, result_name_in_ops, tensor_name_in_ports, tensor_name_in_a_signature, key_of_many_ports),
     *(signatures_of_one_graph, custom_op_name, subgraph_name, scales_in_ports, scales_in_ops, sparse_constant_in_ops),
-    *(sparse_indices_in_tensors, block_scales_in_tensors, scales_of_an_activation),
+    *(sparse_indices_in_tensors, block_scales_in_tensors, scales_of_an_activation, weights_in_valid_ops),
     *(constant_in_every_op, buffer_in_tensors, buffer_in_metadata, weight_file_name, options_vector),
     *(composite_attributes, operand_lists, readers_of_a_wide_op, all_alive_at_once, deep_calls, exponential_calls),
     *(cyclic_calls, signatures_of_deep_calls, wide_callee, long_callee, shifting_loop, huge_dimensions),

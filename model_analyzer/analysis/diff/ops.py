@@ -71,6 +71,7 @@ class SubgraphChanges:
         self._graphs = self._old.graph, self._new.graph
         self._origins = _Origins(self._old, {a: a for a in aligned.forward}), _Origins(self._new, aligned.backward)
         self._writes = _writes_before(self._old), _writes_before(self._new)
+        self._forms: dict[tuple[int, int], tuple[Difference, ...]] = {}  # Two tensors may meet in thousands of ops.
         self._states: tuple[dict[int, int], dict[int, int]] = {}, {}  # each side's partners of variable tensors
 
     def _places(self, old: int, new: int) -> tuple[Place, Place]:
@@ -133,7 +134,9 @@ class SubgraphChanges:
                 if role == "input":
                     stored = self._old.stored[old.index][position], self._new.stored[new.index][position]
                 if not _constants(*stored):
-                    yield from form_differences(a, b, self._graphs, f"{role} {position}")
+                    if (found := self._forms.get((a.index, b.index))) is None:
+                        found = self._forms[a.index, b.index] = tuple(form_differences(a, b, self._graphs))
+                    yield from (difference._replace(part=f"{role} {position}") for difference in found)
                     if stored[0].is_constant != stored[1].is_constant:
                         yield Difference("constant", f"{role} {position}", *(t.is_constant for t in stored))
 

@@ -51,20 +51,18 @@ def _summary(tensor: Tensor) -> Any:
     return found.scheme if tensor.scale is None else {"scale": tensor.scale, "zero_point": tensor.zero_point}
 
 
-def form_differences(
-    old: Tensor, new: Tensor, graphs: tuple[Subgraph, Subgraph], part: str | None = None
-) -> Iterator[Difference]:
+def form_differences(old: Tensor, new: Tensor, graphs: tuple[Subgraph, Subgraph]) -> Iterator[Difference]:
     """All but names and values."""
     if old.dtype != new.dtype:
-        yield Difference("type", part, old.dtype, new.dtype)
+        yield Difference("type", None, old.dtype, new.dtype)
     if _free_shape(old) != _free_shape(new):
-        yield Difference("shape", part, _free_shape(old), _free_shape(new))
+        yield Difference("shape", None, _free_shape(old), _free_shape(new))
     elif old.shape != new.shape:
-        yield Difference("shape", part, old.shape, new.shape)
+        yield Difference("shape", None, old.shape, new.shape)
     if (old.quantization or new.quantization) and not same_value(*map(_parameters, (old, new), graphs)):
-        yield Difference("quantization", part, _summary(old), _summary(new))
+        yield Difference("quantization", None, _summary(old), _summary(new))
     if old.is_variable != new.is_variable:
-        yield Difference("variable", part, old.is_variable, new.is_variable)
+        yield Difference("variable", None, old.is_variable, new.is_variable)
 
 
 def sparse_layout(tensor: Tensor) -> Any:
