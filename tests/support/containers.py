@@ -15,7 +15,8 @@ MODEL_SECTION, WEIGHTS_SECTION = 3, 7
 
 def zipped(entries, method=zipfile.ZIP_STORED, prefix=b""):
     content = io.BytesIO(prefix)
-    with zipfile.ZipFile(content, "a", method) as archive:
+    content.seek(0, io.SEEK_END)  # Append mode would read a prefix that looks like a zip as one.
+    with zipfile.ZipFile(content, "w", method) as archive:
         for name, data in entries.items():
             archive.writestr(name, data)
     return content.getvalue()
