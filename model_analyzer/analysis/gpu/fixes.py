@@ -172,6 +172,12 @@ _ADVICE = {
             " tf.pad(..., constant_values=-1e4)."
         ),
     },
+    "wrong-merged-pad": {
+        "MAX_POOL_2D/signed": (
+            "Put a ReLU before the padding, or use the pooling layer's own padding. Both change the CPU's numbers too,"
+            " so retrain. To keep the weights, add the zeros with a concatenation instead of a padding layer."
+        )
+    },
     "wrong-scale": {"ADD SUB ABS */INT16": _NOT_16X8},
     "shader-integer": {"PAD MIRROR_PAD ADD": f"{_NOT_16X8} Cast plain integers to float32 around this op."},
     "opengl-op": {

@@ -9,7 +9,6 @@ from model_analyzer.reader.flexbuffer import flexbuffer_map
 from model_analyzer.shapes.result import ShapedSubgraph
 
 _MOST_PARAMETER_VALUES = 32
-_NEVER_NEGATIVE = ("RELU", "RELU6", "SOFTMAX", "LOGISTIC", "ABS", "EXP")
 
 
 class GraphView:
@@ -114,13 +113,6 @@ class GraphView:
         if key not in self._repeats:
             self._repeats[key] = data is not None and step > 0 and data[step:] == data[:-step]
         return self._repeats[key]
-
-    def never_negative(self, tensor: Tensor) -> bool:
-        """As far as the op that makes it shows."""
-        source = self.producers.get(tensor.index)
-        if source is None:
-            return False
-        return source.type in _NEVER_NEGATIVE or source.options.get("fused_activation_function") in _NEVER_NEGATIVE
 
     def attributes(self, op: Operator) -> dict[str, Any]:
         """Those of a composite."""

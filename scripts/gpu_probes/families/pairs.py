@@ -66,6 +66,7 @@ def probes() -> Iterator[Probe]:
         between = _FOLDED[first](op("NEG", x(_IMAGE)))
         yield probe(_FOLDED[second](between), between, name=f"{first} as an output, then {second}")
     yield from _kept_between()
+    yield from _padded_maxima()
     for name in ("AVERAGE_POOL_2D", "MAX_POOL_2D"):
         yield probe(_valid_pool(name, _framed("PAD", op("RELU", x(_IMAGE)))), name=f"RELU, PAD, then {name}")
         yield probe(_valid_pool(name, _framed("PAD", x(_IMAGE, "q8"))), name=f"quantized PAD, then {name}")
@@ -74,6 +75,28 @@ def probes() -> Iterator[Probe]:
         )
         shared = _framed("PAD", op("NEG", x(_IMAGE)))
         yield probe(_valid_pool(name, shared), op("ABS", shared), name=f"PAD with two readers, then {name}")
+
+
+def _padded_maxima() -> Iterator[Probe]:
+    """Zeros around a max pool's input matter only if negative values get in and out."""
+    image, kernel, bias = op("NEG", x(_IMAGE)), weights((8, 3, 3, 8)), ints([-2, 2] * 4, "f32")
+    sources = {
+        "CONV_2D": conv(image, kernel, bias),
+        "DEPTHWISE_CONV_2D": conv(image, weights((1, 3, 3, 8)), bias, depth_multiplier=1),
+        "TRANSPOSE_CONV": layers.transpose_conv(image, weights((8, 2, 2, 8)), bias),
+        "FULLY_CONNECTED": layers.dense(image, weights((8, 8)), bias, keep=True),
+        "CONV_2D of int8 weights": conv(image, weights((8, 3, 3, 8), "p8"), bias),
+        "CONV_2D with RELU": conv(image, kernel, bias, fused_activation_function="RELU"),
+        "CONV_2D, MUL, ADD": _STEPS["ADD"](_STEPS["MUL"](conv(image, kernel, bias))),
+        "CONV_2D, residual ADD": op("ADD", image, conv(image, kernel, bias)),
+    }
+    for name, source in sources.items():
+        pooled = _valid_pool("MAX_POOL_2D", _framed("PAD", source))
+        yield probe(pooled, name=f"{name}, PAD, MAX_POOL_2D")
+        yield probe(op("RELU", pooled), name=f"{name}, PAD, MAX_POOL_2D, RELU")
+    zeros = ints([[[[0] * 8] * 6]], "f32")
+    framed = op("CONCATENATION", zeros, sources["CONV_2D"], zeros, out=(1, 8, 6, 8), axis=1)
+    yield probe(_valid_pool("MAX_POOL_2D", framed), name="CONV_2D, zeros by CONCATENATION, MAX_POOL_2D")
 
 
 def _kept_between() -> Iterator[Probe]:

@@ -4,6 +4,7 @@ Tensors of 1, 2 and 3 dimensions are laid out as B, BC and BWC. Kernels that ass
 """
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
+from model_analyzer.analysis.gpu.signs import never_negative
 from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, integers, show
 from model_analyzer.graph import Operator, Shape, Tensor
 
@@ -200,4 +201,4 @@ def reverses_whole_vectors(op: Operator, view: GraphView) -> Found | None:
     " negative.",
 )
 def searches_whole_vectors(op: Operator, view: GraphView) -> Found | None:
-    return _ragged(op.input(), least=1) if _along_channels(op) and not view.never_negative(op.input()) else None
+    return _ragged(op.input(), least=1) if _along_channels(op) and not never_negative(op.input(), view) else None

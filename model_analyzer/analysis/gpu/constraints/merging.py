@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
+from model_analyzer.analysis.gpu.signs import drops_negatives, has_both_signs, never_negative
 from model_analyzer.analysis.gpu.view import GraphView, integers
 from model_analyzer.graph import Operator
 from model_analyzer.graph.dtypes import FLOATS
@@ -74,13 +75,34 @@ def windows_reach_the_image(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
+def _frame_that_may_win(op: Operator, view: GraphView) -> _Frame | None:
+    frame = _merged_frame(op, view)
+    if frame is None or frame.fill < _NEVER_WINS_A_MAXIMUM:
+        return None
+    harmless = frame.fill <= 0 and (never_negative(frame.pad.input(), view) or drops_negatives(op, view))
+    return None if harmless else frame
+
+
+def _surely_wins(frame: _Frame, view: GraphView) -> bool:
+    return frame.fill >= 0 and has_both_signs(frame.pad.input(), view)
+
+
+@constraint(
+    "wrong-merged-pad",
+    "a PAD straight before the op must not follow a layer that has no activation",
+    "This {op} follows {found}, around a layer's output that has negative values. The GPU skips that padding, so the"
+    " borders are wrong.",
+)
+def unpadded_signed_maximum(op: Operator, view: GraphView) -> Found | None:
+    frame = _frame_that_may_win(op, view)
+    return frame.found._replace(case="signed") if frame and _surely_wins(frame, view) else None
+
+
 @constraint(
     "negative-max-pool",
     "a PAD straight before the op must fill with less than any value of the image",
     "This {op} follows {found}. The GPU skips that padding, which matters where the image is lower.",
 )
 def frame_never_wins(op: Operator, view: GraphView) -> Found | None:
-    frame = _merged_frame(op, view)
-    if frame is None or frame.fill < _NEVER_WINS_A_MAXIMUM:
-        return None
-    return None if frame.fill <= 0 and view.never_negative(frame.pad.input()) else frame.found
+    frame = _frame_that_may_win(op, view)
+    return frame.found if frame and not _surely_wins(frame, view) else None

@@ -53,7 +53,8 @@ ROWS = (
     ),
     row("BATCH_MATMUL", CLASSIC, numerics.constant_not_adjoint()),
     row("AVERAGE_POOL_2D", BOTH, merging.unpadded_average()),
-    row("MAX_POOL_2D", BOTH, merging.windows_reach_the_image(), merging.frame_never_wins()),
+    row("MAX_POOL_2D", BOTH, merging.windows_reach_the_image()),
+    row("MAX_POOL_2D", BOTH, merging.unpadded_signed_maximum(), merging.frame_never_wins()),
     row("CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED", BOTH, merging.zero_frame()),
     row("EMBEDDING_LOOKUP", LITERT, numerics.scale_per_row()),
     row(
