@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from model_analyzer import check
 from model_analyzer.analysis.memory import plan_litert
 from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
 from model_analyzer.reader import load
@@ -10,7 +11,7 @@ from model_analyzer.shapes import infer_shapes
 from scripts.arena_oracle import litert_arenas
 from scripts.support.builder import ModelBuilder
 from scripts.support.typed_ops import OneOp
-from tests.support.arena_graphs import control_flow_graph, random_graph, staged_graph
+from tests.support.arena_graphs import control_flow_graph, random_graph, staged_graph, tied_graph
 from tests.support.scratch_ops import SCRATCH_MODELS, sparse_matrix
 
 _MICRO_ONLY = ("Signal", "ADD_N-QINT8", "TRANSPOSE_CONV-QINT16-QINT8-INT16")
@@ -35,6 +36,18 @@ def assert_same_plan(predicted, real):
 def test_random_graph(seed):
     content = random_graph(seed).build()
     assert_same_plan(predict(content).subgraphs[0], litert_arenas(content)[0])
+
+
+def test_equal_buffers_give_one_of_two_sizes_and_the_gate_takes_the_larger():
+    reordered = 0
+    for seed in range(40):
+        content = tied_graph(seed).build()
+        memory, real = predict(content), litert_arenas(content)[0].arena
+        if real != memory.subgraphs[0].arena_bytes:
+            reordered += 1
+            assert f"{real:,} bytes" in memory.assumptions[-1]
+        assert not check(content, no_gpu=True, max_arena=real - 1)
+    assert reordered
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,6 +1,6 @@
 """Generated graphs that give the arena planners something to decide.
 
-No op has two outputs or scratch buffers of one size: LiteRT leaves their order to the C++ library.
+Only in `tied_graph` has an op two buffers of one size: LiteRT leaves their order to the C++ library.
 """
 
 import random
@@ -129,4 +129,22 @@ def staged_graph(seed):
         values[reshaped] = values[source]
     grow(graph, rng, values, 8)
     graph.output(max(values))
+    return model
+
+
+def tied_graph(seed):
+    """Pairs of hybrid 1x1 convolutions, whose accumulators are as large as their outputs."""
+    rng, model = random.Random(seed), ModelBuilder()
+    graph = model.subgraph()
+    source, channels = graph.input((1, 8, 8, 4)), 4
+    for _ in range(6):
+        units = rng.choice((4, 8, 16, 24, 48))
+        halves = [graph.tensor((1, 8, 8, units)) for _ in range(2)]
+        for half in halves:
+            weights = graph.constant(np.ones((units, 1, 1, channels), np.int8), scale=0.1)
+            graph.op("CONV_2D", [source, weights, graph.constant([0.0] * units)], [half], stride_h=1, stride_w=1)
+        channels = 2 * units
+        source = graph.tensor((1, 8, 8, channels))
+        graph.op("CONCATENATION", halves, [source], axis=3)
+    graph.output(source)
     return model

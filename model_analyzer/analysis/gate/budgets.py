@@ -56,7 +56,7 @@ def _litert_arena(analysis: Analysis) -> Figure:
     """Of all subgraphs together, since each keeps its own."""
     subgraphs = analysis.litert_memory.subgraphs
     unknown = (subgraph.unknown_reason or "" for subgraph in subgraphs if subgraph.arena_bytes is None)
-    return next(unknown, sum(subgraph.arena_at_least_bytes for subgraph in subgraphs))
+    return next(unknown, sum(max(one.arena_at_least_bytes, one.reordered_bytes or 0) for one in subgraphs))
 
 
 def _micro_arena(analysis: Analysis) -> Figure:

@@ -1,11 +1,12 @@
 """Predicts LiteRT's two arenas for each subgraph."""
 
 from bisect import bisect_left
+from itertools import pairwise
 from typing import NamedTuple
 
 from model_analyzer.analysis.memory.litert_lifetimes import NEVER, Lifetimes, count_references, find_lifetimes
 from model_analyzer.analysis.memory.litert_scratch import SCRATCH_RULES
-from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, best_fit, place
+from model_analyzer.analysis.memory.placement import TOO_FRAGMENTED, Placement, best_fit, place
 from model_analyzer.analysis.memory.reasons import explain
 from model_analyzer.analysis.memory.result import Buffer, LitertMemory, SubgraphMemory
 from model_analyzer.analysis.memory.scratch import Region, Scratch, round_up
@@ -24,6 +25,8 @@ _HANDLE_BYTES = 4
 
 _ASSUMPTIONS = ("optimised kernels", "no delegate", "one thread")
 _STAGED = "sizes after the first run, as dynamic tensors make LiteRT plan in stages"
+_TIED = "equal buffers of one op in their usual order; reversed, the arena of subgraph {} is {:,} bytes"
+_NOTABLE_SHARE = 0.01  # of an arena
 
 # These callees read their inputs where the caller keeps them.
 _BORROWING_ROLES = {
@@ -66,7 +69,23 @@ def plan_litert(shaped: ShapedModel) -> LitertMemory:
         for planner, memory in zip(planners, subgraphs, strict=True)
     )
     weights = count_weights(shaped, [planner.scratch for planner in planners])
-    return LitertMemory(subgraphs, weights, (*_ASSUMPTIONS, _STAGED) if staged else _ASSUMPTIONS)
+    ties = [_TIED.format(one.index, one.reordered_bytes) for one in subgraphs if one.reordered_bytes]
+    return LitertMemory(subgraphs, weights, (*_ASSUMPTIONS, *([_STAGED] if staged else []), *ties))
+
+
+def _place(requests: list[_Request], steps: int) -> Placement:
+    return place([(r.size, r.first, min(r.last, steps - 1)) for r in requests], steps, best_fit, ALIGNMENT)
+
+
+def _size_if_ties_reverse(requests: list[_Request], steps: int, size: int) -> int | None:
+    """LiteRT's sort is not stable. Gives the arena under the opposite order of ties, if that differs notably."""
+    notable = _NOTABLE_SHARE * size
+    if not any(a[:3] == b[:3] and a.tie < 0 and a.size >= notable for a, b in pairwise(requests)):
+        return None
+    reordered = sorted(requests, key=lambda request: (*request[:3], abs(request.tie)))
+    placement = _place(reordered, steps)
+    other = max(offset + request.size for offset, request in zip(placement.offsets, reordered, strict=True))
+    return other if placement.exact and abs(other - size) >= notable else None
 
 
 class _SubgraphPlanner:
@@ -138,7 +157,7 @@ class _SubgraphPlanner:
         graph, steps = self.graph, max(len(self.graph.operators), 1)
         lifetimes = find_lifetimes(graph, self.references, *self._first_view())
         arena, persistent, sharers, heap = self._sort_requests(lifetimes)
-        placement = place([(r.size, r.first, min(r.last, steps - 1)) for r in arena], steps, best_fit, ALIGNMENT)
+        placement = _place(arena, steps)
 
         buffers: list[Buffer | None] = [None] * (len(graph.tensors) + len(self.scratch))
         count = len(graph.tensors)
@@ -162,7 +181,8 @@ class _SubgraphPlanner:
             persistent_bytes = round_up(persistent_bytes, ALIGNMENT) + request.size
         cause = self.cause or (None if placement.exact else Cause(None, TOO_FRAGMENTED))
         if cause is None:
-            return SubgraphMemory(graph.index, plan.size, plan.size, persistent_bytes, heap, None, None, plan)
+            other = _size_if_ties_reverse(arena, steps, plan.size)
+            return SubgraphMemory(graph.index, plan.size, plan.size, persistent_bytes, heap, None, None, plan, other)
         known_persistent = persistent_bytes if self._persistent_is_known() else None
         reason = explain(cause, graph)
         return SubgraphMemory(graph.index, None, plan.lower_bound, known_persistent, heap, reason, cause.op, plan)

@@ -42,6 +42,7 @@ class SubgraphMemory(NamedTuple):
     unknown_reason: str | None  # why a figure above is None; names the op
     unknown_op: int | None
     plan: Plan  # where the arena is unknown, only the part that is known
+    reordered_bytes: int | None = None  # the arena with equal buffers in the opposite order, if notably different
 
 
 class UnpackedWeights(NamedTuple):
