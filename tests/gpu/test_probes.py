@@ -28,14 +28,25 @@ WRONG_OUTCOMES = {
     "classic": (*_REFUSED_ON_THE_CPU, "ONE_HOT(i32[] 4 const:f32[] const:f32[1])"),  # crashes; we say none
 }
 WRONG_NUMBERS = {
-    # In all but the first, the inputs or the later ops hide the wrong values that we report.
-    "litert": (_MISCOMPUTES, "GREATER(f32[6] const:f32[6])", "mixture 127,", "mixture 210,", "mixture 313,"),
-    "classic": ("fp16 constant as an output", "ADD of a copy by RESHAPE and back that is an output"),
+    "litert": (
+        _MISCOMPUTES,
+        # The inputs or the later ops hide the wrong values that we report.
+        *("GREATER(f32[6] const:f32[6])", "mixture 127,", "mixture 210,", "mixture 313,"),
+        # We do not predict arithmetic on NaN or at the edges of float32.
+        *(f"{name}(f32[1,4,4,8] nan:" for name in ("POW", "NOT_EQUAL", "MAXIMUM")),
+        *(f"FLOOR_MOD(f32[1,4,4,8] {value}" for value in ("inf", "-3.4", "1e-12")),
+        *("FLOOR_DIV(f32[1,4,4,8] -3.4", "PADV2 of channels with -3.4"),
+    ),
+    "classic": (
+        *("fp16 constant as an output", "ADD of a copy by RESHAPE and back that is an output"),
+        "MAXIMUM(f32[1,4,4,8] nan:",
+        *(f"{name}(f32[1,4,4,8] 1e-12" for name in ("DIV", "FLOOR_DIV", "FLOOR_MOD")),
+    ),
 }
 WRONG_OPENGL = (
     *("ADD(f32[1,4,5,6] DENSIFY", "LSTM(f32[1,6]", "registered custom:MaxUnpooling2D"),  # fail without a warning
     "MUL(ABS(f32[1,8]) RESHAPE(ABS(f32[1,8]) [1,8,1]))",  # the same
-    *("FLOOR(f32[6])", "PADV2 with -1000, then MAX_POOL_2D"),  # work despite one
+    "FLOOR(f32[6])",  # works despite one
 )
 
 each_target = pytest.mark.parametrize("target", TARGETS)

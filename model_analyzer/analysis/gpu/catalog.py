@@ -268,6 +268,12 @@ CATALOG = {
         "The shader for quantized operands of different ranks is invalid. Creation still reports success.",
         "Give both operands the same rank, with reshape or unsqueeze, before quantizing.",
     ),
+    "shader-constant": Rule(
+        BAD_SHADER,
+        "The shader language has no infinity or NaN. Creation reports success, and only the log shows the failure.",
+        "Pad with a finite value, such as -1e4. PyTorch's max pools pad with -inf, for padding and for ceil_mode=True:"
+        " pad with F.pad first, and pool without either.",
+    ),
     "shader-concatenation": Rule(
         BAD_SHADER,
         "The shader for a concatenation of one tensor is invalid. Creation still reports success.",

@@ -172,6 +172,7 @@ _ADVICE = {
             " tf.pad(..., constant_values=-1e4)."
         ),
     },
+    "wrong-option": {"LEAKY_RELU": "Use a PReLU with that slope on every channel."},
     "wrong-merged-pad": {
         "MAX_POOL_2D/signed": (
             "Put a ReLU before the padding, or use the pooling layer's own padding. Both change the CPU's numbers too,"
@@ -195,6 +196,7 @@ _ADVICE = {
     },
     "opengl-operand": {
         "*/output": f"Return only one of the two tensors, and derive the other in the app. {_OR_OPENCL}",
+        "*/infinite": f"Use a large finite value, such as 1e4 or -1e4. {_OR_OPENCL}",
         "BATCH_MATMUL": "Attention needs this op, so use the GPU only on phones that have OpenCL.",
         "MEAN": f"Layer normalization makes this op; batch normalization does not. {_OR_OPENCL}",
         "CONV_2D": f"Slice the channels, convolve each group alone and concatenate. {_OR_OPENCL}",

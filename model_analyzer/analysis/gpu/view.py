@@ -148,6 +148,12 @@ def integers(tensor: Tensor | None) -> tuple[int, ...] | None:
     return tensor.values()
 
 
+def float_scalar(tensor: Tensor | None) -> float | None:
+    """The value of a float constant that has just one."""
+    values = tensor.values() if tensor and tensor.elements == 1 and tensor.dtype in ("FLOAT32", "FLOAT16") else None
+    return values[0] if values else None
+
+
 def holds_integers(tensor: Tensor) -> bool:
     """Whether the GPU computes on its raw integers. It turns only quantized values of up to 8 bits into floats."""
     if tensor.dtype in ("INT8", "UINT8", "INT4"):

@@ -5,6 +5,7 @@ from scripts.gpu_probes.families import (
     conversions,
     copies,
     elementwise,
+    extremes,
     fused,
     graphs,
     layers,
@@ -33,6 +34,7 @@ FAMILIES = {
         mixtures,
         conversions,
         copies,
+        extremes,
     )
 }
 

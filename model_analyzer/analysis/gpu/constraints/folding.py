@@ -59,6 +59,14 @@ def _folds(first: Operator, second: Operator, data: Tensor, keeps_quantized: boo
     return first.type == "MUL" or _is_unpadded_convolution(second, data)
 
 
+def folds_into_reader(op: Operator, view: GraphView, *, keeps_quantized: bool) -> bool:
+    """Whether the op disappears into the next one, and so gets no shader."""
+    data, reader = op.output(), view.sole_reader(op)
+    if reader is None or data.dtype not in FLOATS or len(reader.runtime_inputs) != 1:
+        return False
+    return _folds(op, reader, data, keeps_quantized)
+
+
 @constraint(
     "wrong-folded-output",
     "an op that folds into this one must not make a model output, or an input of a CPU op",

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
 from model_analyzer.analysis.gpu.signs import drops_negatives, has_both_signs, never_negative
-from model_analyzer.analysis.gpu.view import GraphView, integers
+from model_analyzer.analysis.gpu.view import GraphView, float_scalar, integers
 from model_analyzer.graph import Operator
 from model_analyzer.graph.dtypes import FLOATS
 
-_NEVER_WINS_A_MAXIMUM = -100.0  # Converters fill with the lowest float.
+_NEVER_WINS_A_MAXIMUM = -100.0  # Converters fill with the lowest float, or with -inf.
 
 
 class _Frame(NamedTuple):
@@ -26,13 +26,12 @@ def _merged_frame(op: Operator, view: GraphView) -> _Frame | None:
     pad = view.producers.get(image.index)
     if pad is None or pad.type not in ("PAD", "PADV2") or pad.index not in view.on_gpu or image.dtype not in FLOATS:
         return None
-    paddings, fill = integers(pad.input(1)) or (), pad.optional_input(2)
+    paddings = integers(pad.input(1)) or ()
     if len(paddings) != 8 or any(paddings[:2] + paddings[6:]) or not any(paddings):
         return None
     if len(view.readers[image.index]) > 1 or image.index in view.outputs:
         return None
-    values = fill.values() if fill and fill.elements == 1 and fill.dtype in ("FLOAT32", "FLOAT16") else None
-    return _Frame(pad, paddings[2:6], values[0] if values else 0.0)
+    return _Frame(pad, paddings[2:6], float_scalar(pad.optional_input(2)) or 0.0)
 
 
 @constraint(

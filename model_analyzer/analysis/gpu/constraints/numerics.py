@@ -162,3 +162,13 @@ def unrounded_scores(op: Operator, view: GraphView) -> Found | None:
     if source is None or source.index not in view.on_gpu or scores.scale is None:
         return None
     return Found(scores.dtype, scores) if scores.dtype in ("INT8", "UINT8") else None
+
+
+@constraint(
+    "wrong-option",
+    "`alpha` must be from 0 to 1",
+    "This {op} has a slope of {found}. The GPU gets negative values wrong unless it is from 0 to 1.",
+)
+def gentle_slope(op: Operator, view: GraphView) -> Found | None:
+    alpha = op.options.get("alpha", 0.0)
+    return None if 0 <= alpha <= 1 else Found(f"{alpha:g}")

@@ -1,8 +1,11 @@
 """What the classic delegate's OpenGL back end needs. OpenCL has none of these limits."""
 
+import math
+
 from model_analyzer.analysis.gpu.constraint import Found, constraint
 from model_analyzer.analysis.gpu.constraints.broadcasting import is_vector
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, integers, show
+from model_analyzer.analysis.gpu.constraints.folding import folds_into_reader
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, float_scalar, integers, show
 from model_analyzer.graph import Operator
 
 
@@ -142,8 +145,26 @@ def whole_image_constant(op: Operator, view: GraphView) -> Found | None:
     return None
 
 
-@constraint("opengl-operand", "the fill value must be 0", "This {op} pads with {found}, and OpenGL pads only with 0.")
+@constraint(
+    "opengl-operand",
+    "a scalar constant or `alpha` must be finite",
+    "This {op} has the constant {found}, with which its OpenGL shader does not compile.",
+)
+def finite_scalars(op: Operator, view: GraphView) -> Found | None:
+    for value in (op.options.get("alpha"), *map(float_scalar, op.inputs)):
+        if value is not None and not math.isfinite(value):
+            return Found(str(value), case="infinite")
+    return None
+
+
+@constraint(
+    "opengl-operand",
+    "the fill value must be 0, unless the op folds into the pool or convolution that reads it",
+    "This {op} pads with {found}, and OpenGL pads only with 0.",
+)
 def zero_fill(op: Operator, view: GraphView) -> Found | None:
+    if not any(integers(op.input(1)) or ()) or folds_into_reader(op, view, keeps_quantized=False):
+        return None
     fill = op.optional_input(2)
     values = fill.values() if fill and fill.elements == 1 else None
     return Found(str(values[0]), fill) if fill and values and values[0] != (fill.zero_point or 0) else None

@@ -1,7 +1,10 @@
 """What the LiteRT accelerator's generated shaders need in order to compile."""
 
+import math
+
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, holds_integers, show
+from model_analyzer.analysis.gpu.constraints.folding import folds_into_reader
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, float_scalar, holds_integers, show
 from model_analyzer.graph import Operator
 
 
@@ -48,3 +51,15 @@ def quantized_ranks_match(op: Operator, view: GraphView) -> Found | None:
 @constraint("shader-concatenation", "with a batch of 1, there must be at least 2 inputs")
 def several_parts(op: Operator, view: GraphView) -> Found | None:
     return Found("1") if len(op.inputs) == 1 and bhwc(op.output().shape)[0] == 1 else None
+
+
+@constraint(
+    "shader-constant",
+    "the fill value must be finite, unless the op folds into the pool or convolution that reads it",
+    "This {op} pads with {found}. The accelerator writes that into a shader, which then does not compile.",
+)
+def finite_fill(op: Operator, view: GraphView) -> Found | None:
+    fill = float_scalar(op.optional_input(2))
+    if fill is None or math.isfinite(fill) or folds_into_reader(op, view, keeps_quantized=True):
+        return None
+    return Found(str(fill), op.input(2))

@@ -56,6 +56,7 @@ ROWS = (
     row("MAX_POOL_2D", BOTH, merging.windows_reach_the_image()),
     row("MAX_POOL_2D", BOTH, merging.unpadded_signed_maximum(), merging.frame_never_wins()),
     row("CONV_2D DEPTHWISE_CONV_2D FULLY_CONNECTED", BOTH, merging.zero_frame()),
+    row("LEAKY_RELU", BOTH, numerics.gentle_slope()),
     row("EMBEDDING_LOOKUP", LITERT, numerics.scale_per_row()),
     row(
         f"ADD SUB MUL DIV CONV_2D DEPTHWISE_CONV_2D {POOLS}",

@@ -25,6 +25,7 @@ ROWS = (
     row("PADV2", CLASSIC, opengl.zero_fill()),
     row(f"ADD MUL {_ORDERED_BINARY}", CLASSIC, opengl.whole_runtime_operand()),
     row(f"ADD MUL {_ORDERED_BINARY} {UNARY} {RELUS} HARD_SWISH", CLASSIC, folding.unfused_exported_input()),
+    row(f"ADD MUL {_ORDERED_BINARY} LEAKY_RELU", CLASSIC, opengl.finite_scalars()),
     row("MUL", CLASSIC, opengl.whole_image_constant()),
     row("ADD", CLASSIC, opengl.channel_broadcast(which="either")),
     row(_ORDERED_BINARY, CLASSIC, opengl.vector_constant(), opengl.channel_broadcast(which="the second")),

@@ -81,6 +81,7 @@ ROWS = (
     ),
     row("SPLIT SPLIT_V UNPACK TOPK_V2", LITERT, building.quantized_outputs_are_read()),
     row("PAD MIRROR_PAD", LITERT, shaders.float_input()),
+    row("PADV2", LITERT, shaders.finite_fill()),
     row("ARG_MAX", LITERT, shaders.ordered_input()),
     row("ADD SUB MUL DIV", LITERT, shaders.float_activation()),
     row(BINARY, LITERT, shaders.quantized_ranks_match()),
