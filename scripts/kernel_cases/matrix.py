@@ -59,7 +59,7 @@ def _sparse(form: Form, width: int, seed: int) -> Case:
     sparsity = make_table(
         "SparsityParameters", traversal_order=list(range(len(levels))), block_map=[1] * (width > 1), dim_metadata=levels
     )
-    buffer = draft.model.buffer(encode_values(draft.random((kept.sum(), width), form.weights), form.weights))
+    buffer = draft.model.buffer(encode_values(draft.random((int(kept.sum()), width), form.weights), form.weights))
     source, details = draft.source((3, blocks * width)), draft.weight_details(units, 0, 2 * width)
     weights = draft.graph.tensor((units, blocks * width), form.weights, buffer=buffer, sparsity=sparsity, **details)
     draft.graph.op("FULLY_CONNECTED", [source, weights, draft.bias(units)], [draft.result()], **_options(draft))
