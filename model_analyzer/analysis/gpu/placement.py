@@ -10,7 +10,7 @@ from model_analyzer.analysis.gpu.partition_order import largest
 from model_analyzer.analysis.gpu.result import Finding, SubgraphPlacement
 from model_analyzer.analysis.gpu.table import OpRules, rules_for
 from model_analyzer.analysis.gpu.targets import Target
-from model_analyzer.analysis.gpu.view import GraphView, table_key
+from model_analyzer.analysis.gpu.view import GraphView, mention, table_key
 from model_analyzer.errors import MalformedOp
 from model_analyzer.graph import Operator
 
@@ -97,7 +97,7 @@ def _left_behind(
     among = which if len(kept) == 1 else f"one of {which}"
     for group, border in stranded:
         size = "1 op" if len(group) == 1 else f"{len(group)} ops"
-        cut = f"op {border[0]} ({view.ops[border[0]].name})" if border else "a CPU op"
+        cut = mention(view.ops[border[0]]) if border else "a CPU op"
         found = Found(f"a partition of {size}, cut off by {cut}")
         them = "it" if len(group) == 1 else "them"
         message = f"The GPU could run {size} here, but {cut} cuts {them} off, and the delegate keeps only {which}."

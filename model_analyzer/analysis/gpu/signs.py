@@ -2,10 +2,10 @@
 
 from model_analyzer.analysis.gpu.view import GraphView
 from model_analyzer.graph import Operator, Tensor
+from model_analyzer.graph.families import LAYERS
 
 _RECTIFIERS = ("RELU", "RELU6")
 _NEVER_NEGATIVE = (*_RECTIFIERS, "SOFTMAX", "LOGISTIC", "ABS", "EXP")
-_LAYERS = ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED")
 _AFFINE = ("ADD", "SUB", "MUL", "DIV")
 _LONGEST_AFFINE_CHAIN = 4  # an unfolded batch norm
 
@@ -24,7 +24,7 @@ def has_both_signs(tensor: Tensor, view: GraphView) -> bool:
     tensors = [tensor]
     for _ in range(_LONGEST_AFFINE_CHAIN + 1):
         sources = [op for t in tensors if (op := view.producers.get(t.index)) and _activation(op) == "NONE"]
-        if any(op.type in _LAYERS for op in sources):
+        if any(op.type in LAYERS for op in sources):
             return True
         tensors = [t for op in sources if op.type in _AFFINE for t in op.runtime_inputs[:2]]
     return False

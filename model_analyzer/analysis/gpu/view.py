@@ -148,6 +148,12 @@ def integers(tensor: Tensor | None) -> tuple[int, ...] | None:
     return tensor.values()
 
 
+def spatial_padding(pad: Operator) -> tuple[int, ...] | None:
+    """The top, bottom, left and right of a PAD that leaves an image's batch and channels alone."""
+    paddings = integers(pad.input(1)) or ()
+    return paddings[2:6] if len(paddings) == 8 and not any(paddings[:2] + paddings[6:]) else None
+
+
 def float_scalar(tensor: Tensor | None) -> float | None:
     """The value of a float constant that has just one."""
     values = tensor.values() if tensor and tensor.elements == 1 and tensor.dtype in ("FLOAT32", "FLOAT16") else None
@@ -174,6 +180,10 @@ def keeps_layout(part: Tensor, axis: int) -> bool:
     """Whether a part of a PACK or UNPACK is laid out as it would be with the axis."""
     axis %= part.rank + 1
     return bhwc(part.shape) == bhwc((*part.shape[:axis], 1, *part.shape[axis:]))
+
+
+def mention(op: Operator) -> str:
+    return f"op {op.index} ({op.name})"
 
 
 def show(shape: Shape) -> str:

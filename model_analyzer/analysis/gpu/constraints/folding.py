@@ -2,17 +2,16 @@
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
 from model_analyzer.analysis.gpu.constraints.broadcasting import is_vector
-from model_analyzer.analysis.gpu.view import GraphView, bhwc, integers
+from model_analyzer.analysis.gpu.view import GraphView, bhwc, mention, spatial_padding
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import FLOATS
-
-_LAYERS = ("CONV_2D", "DEPTHWISE_CONV_2D", "TRANSPOSE_CONV", "FULLY_CONNECTED")
+from model_analyzer.graph.families import LAYERS
 
 
 def _exported_input(op: Operator, view: GraphView) -> tuple[Operator, Tensor] | None:
     """The op's one runtime input and its source on the GPU, if only the app or the CPU needs that tensor too."""
     data = None
-    for tensor in op.inputs:
+    for tensor in op.inputs:  # Most ops come by here, and `runtime_inputs` would slow the pass by a tenth.
         if tensor and not tensor.is_constant:
             if data:
                 return None
@@ -22,12 +21,8 @@ def _exported_input(op: Operator, view: GraphView) -> tuple[Operator, Tensor] | 
     return (view.producers[data.index], data) if view.exported[data.index] == 1 else None
 
 
-def _found(source: Operator, data: Tensor) -> Found:
-    return Found(f"op {source.index} ({source.name})", data)
-
-
 def _is_foldable_layer(op: Operator, keeps_quantized: bool) -> bool:
-    if op.type not in _LAYERS or not (weights := op.input(1)).is_constant:
+    if op.type not in LAYERS or not (weights := op.input(1)).is_constant:
         return False
     pointwise = op.type == "FULLY_CONNECTED" or (op.type == "CONV_2D" and weights.shape[1:3] == (1, 1))
     return not (keeps_quantized and pointwise and weights.dtype not in FLOATS)
@@ -51,9 +46,9 @@ def _folds(first: Operator, second: Operator, data: Tensor, keeps_quantized: boo
         return _is_foldable_layer(first, keeps_quantized)
     into_layer = _is_foldable_layer(second, keeps_quantized)
     if first.type in ("PAD", "PADV2"):
-        paddings = integers(first.input(1)) or ()
+        sides = spatial_padding(first)
         has_window = second.type.endswith("POOL_2D") or (into_layer and second.type != "TRANSPOSE_CONV")
-        return has_window and len(paddings) == 8 and not any(paddings[:2] + paddings[6:])
+        return has_window and sides is not None
     if not into_layer or not _has_channel_constant(first):
         return False
     return first.type == "MUL" or _is_unpadded_convolution(second, data)
@@ -76,7 +71,7 @@ def folds_into_reader(op: Operator, view: GraphView, *, keeps_quantized: bool) -
 def keeps_exported_input(op: Operator, view: GraphView, *, keeps_quantized: bool) -> Found | None:
     """With `keeps_quantized`, matrix products with integer weights have kernels of their own, and are not folded."""
     pair = _exported_input(op, view)
-    return _found(*pair) if pair and _folds(pair[0], op, pair[1], keeps_quantized) else None
+    return Found(mention(pair[0]), pair[1]) if pair and _folds(pair[0], op, pair[1], keeps_quantized) else None
 
 
 @constraint(
@@ -86,4 +81,4 @@ def keeps_exported_input(op: Operator, view: GraphView, *, keeps_quantized: bool
 )
 def unfused_exported_input(op: Operator, view: GraphView) -> Found | None:
     pair = _exported_input(op, view)
-    return Found(_found(*pair).what, pair[1], "output") if pair and not _folds(pair[0], op, pair[1], False) else None
+    return Found(mention(pair[0]), pair[1], "output") if pair and not _folds(pair[0], op, pair[1], False) else None

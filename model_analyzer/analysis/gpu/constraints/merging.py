@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
 from model_analyzer.analysis.gpu.signs import drops_negatives, has_both_signs, never_negative
-from model_analyzer.analysis.gpu.view import GraphView, float_scalar, integers
+from model_analyzer.analysis.gpu.view import GraphView, float_scalar, spatial_padding
 from model_analyzer.graph import Operator
 from model_analyzer.graph.dtypes import FLOATS
 
@@ -26,12 +26,12 @@ def _merged_frame(op: Operator, view: GraphView) -> _Frame | None:
     pad = view.producers.get(image.index)
     if pad is None or pad.type not in ("PAD", "PADV2") or pad.index not in view.on_gpu or image.dtype not in FLOATS:
         return None
-    paddings = integers(pad.input(1)) or ()
-    if len(paddings) != 8 or any(paddings[:2] + paddings[6:]) or not any(paddings):
+    sides = spatial_padding(pad)
+    if sides is None or not any(sides):
         return None
     if len(view.readers[image.index]) > 1 or image.index in view.outputs:
         return None
-    return _Frame(pad, paddings[2:6], float_scalar(pad.optional_input(2)) or 0.0)
+    return _Frame(pad, sides, float_scalar(pad.optional_input(2)) or 0.0)
 
 
 @constraint(

@@ -1,7 +1,7 @@
 """Where the delegates' graph optimizers remove or fuse an op that they should have left alone."""
 
 from model_analyzer.analysis.gpu.constraint import Found, constraint
-from model_analyzer.analysis.gpu.view import GraphView, keeps_layout
+from model_analyzer.analysis.gpu.view import GraphView, keeps_layout, mention
 from model_analyzer.graph import Operator, Tensor
 from model_analyzer.graph.dtypes import FLOATS
 
@@ -23,8 +23,7 @@ def no_removed_copy(op: Operator, view: GraphView, *, copiers: tuple[str, ...]) 
         other = seen.setdefault(originals.get(tensor.index, tensor.index), tensor)
         if other.index != tensor.index:
             copy = tensor if tensor.index in originals else other
-            source = view.producers[copy.index]
-            return Found(f"its unchanged copy from op {source.index} ({source.name})", copy, "copy")
+            return Found(f"its unchanged copy from {mention(view.producers[copy.index])}", copy, "copy")
     return None
 
 
@@ -68,7 +67,7 @@ def not_dropped(op: Operator, view: GraphView, *, of_input: bool) -> Found | Non
     in_order = parts == [tensor.index for tensor in split.present_outputs]
     if copies and in_order and not of_input and view.outputs.isdisjoint(parts):
         return None
-    return Found(f"op {split.index} ({split.name})", op.input())
+    return Found(mention(split), op.input())
 
 
 @constraint(
@@ -91,7 +90,7 @@ def not_fused_into_split(op: Operator, view: GraphView, *, elementwise: frozense
         if op.type == "ADD" and _only_reader_of_split(op, view):  # It is dropped before anything is fused.
             return None
         if (at == 1 or first.index != part.index) if op.type in _COMMUTED else at == 0:
-            return Found(f"op {split.index} ({split.name})", part)
+            return Found(mention(split), part)
     return None
 
 

@@ -32,7 +32,7 @@ from model_analyzer.analysis.gpu.table.groups import (
 )
 from model_analyzer.analysis.gpu.targets import BOTH, CLASSIC, LITERT
 
-_JOINS = f"{BINARY} {SELECTS} BATCH_MATMUL CONCATENATION"
+_JOINS = f"{ADD_MUL} {OTHER_BINARY} {SELECTS} BATCH_MATMUL CONCATENATION"
 _SLICES = ("SLICE", "STRIDED_SLICE")
 
 
@@ -59,7 +59,7 @@ ROWS = (
     ),
     row(f"{BINARY} {SELECTS} CONCATENATION PACK", LITERT, building.readable_constants()),
     row(f"{BINARY} SELECT_V2", LITERT, layout.operand_lines_up(batched=False).under("startup-broadcast")),
-    row(_JOINS, LITERT, rewriting.no_removed_copy(copiers=_SLICES)),
+    row(f"{_JOINS} {BINARY_LITERT}", LITERT, rewriting.no_removed_copy(copiers=_SLICES)),
     row("CONCATENATION PACK", LITERT, rewriting.not_dropped(of_input=True).under("startup-split")),
     row("DEPTHWISE_CONV_2D", BOTH, building.plain_runtime_depthwise()),
     row("FULLY_CONNECTED", LITERT, numerics.no_merged_rows(many=True).under("startup-flatten")),
@@ -96,7 +96,7 @@ ROWS = (
     row("TRANSPOSE_CONV", CLASSIC, _runtime(2), building.constant_bias(at=3)),
     row(f"{ADD_MUL} {COMPARISONS}", CLASSIC, _operand(runtime_inputs(count=(1, 2)))),
     row(
-        _JOINS.replace(BINARY_LITERT, ""),
+        _JOINS,
         CLASSIC,
         rewriting.no_removed_copy(copiers=(*_SLICES, "RESHAPE", "SPLIT", "SPLIT_V", "PACK", "UNPACK")),
     ),
