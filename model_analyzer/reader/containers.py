@@ -13,7 +13,11 @@ _MAGIC_SIZE = 256
 _MOST_CHOICES = 20
 
 
-def form_of(peek: Callable[[int], bytes]) -> str | None:
+def form_of(content: bytes | memoryview) -> str | None:
+    return _peeked_form(lambda size: bytes(content[:size]))
+
+
+def _peeked_form(peek: Callable[[int], bytes]) -> str | None:
     """model, litertlm, gzip, zip or source; None for what holds no model."""
     start = peek(_MAGIC_SIZE)
     if sniff.is_model(memoryview(start)):
@@ -40,7 +44,7 @@ def search(file: Found, wanted: str | None) -> list[Found | Unreadable]:
 
 def holds_model(file: Found) -> bool:
     """Also true if a model in it is damaged, or a limit keeps us from knowing."""
-    return any(_Search(file, None).inside(file, form_of(lambda size: bytes(file.content[:size])), 0, False))
+    return any(_Search(file, None).inside(file, form_of(file.content), 0, False))
 
 
 def choices(entries: list[Found | Unreadable]) -> str:
@@ -55,7 +59,7 @@ class _Search:
 
     def entries(self) -> list[Found | Unreadable]:
         content = self._file.content
-        form = form_of(lambda size: bytes(content[:size]))
+        form = form_of(content)
         is_sure = form is not None
         if form is None and zips.directory_end(content) is not None:
             form = "zip"
@@ -92,7 +96,7 @@ class _Search:
         return (zips.zip_members if form == "zip" else litertlm.litertlm_members)(outer.content, self._budget)
 
     def _gzip(self, outer: Found, depth: int, is_expected: bool) -> Iterator[Found | Unreadable]:
-        form = form_of(lambda size: compressed.peek(outer.content, compressed.GZIP, size))
+        form = _peeked_form(lambda size: compressed.peek(outer.content, compressed.GZIP, size))
         try:
             content = compressed.gunzip(outer.content, self._budget) if form else outer.content
         except ModelError as error:
@@ -108,7 +112,7 @@ class _Search:
             return
         is_expected = member.must_hold_model or source == wanted
         try:
-            form = form_of(member.peek)
+            form = _peeked_form(member.peek)
             is_expected |= form in ("model", "litertlm")
             is_empty = True
             if form is not None:

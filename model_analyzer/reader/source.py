@@ -85,7 +85,7 @@ def loose_models(path: str) -> list[memoryview]:
         return [content]
     from model_analyzer.reader.containers import form_of
 
-    entries = _find(path)[1] if form_of(lambda size: bytes(content[:size])) in ("gzip", "source") else []
+    entries = _find(path)[1] if form_of(content) in ("gzip", "source") else []
     return [entry.content for entry in entries if isinstance(entry, Found)]
 
 
@@ -146,7 +146,7 @@ def _read_stream(path: str, stream: IO[bytes]) -> memoryview:
 
     start = stream.read(sniff.PEEK)
     content = bytearray(start)
-    if form_of(lambda size: start[:size]):
+    if form_of(start):
         while piece := stream.read(1 << 20):
             content += piece
             if len(content) > limits.MAX_UNPACKED_BYTES:

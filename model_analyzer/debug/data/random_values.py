@@ -7,12 +7,10 @@ import numpy as np
 from model_analyzer.debug.data.source import Slot, Source
 from model_analyzer.graph import Subgraph, Tensor
 from model_analyzer.graph.dtypes import BITS, integer_range
-from model_analyzer.runtime.arrays import ARRAY_TYPES, Array
+from model_analyzer.runtime.arrays import ARRAY_TYPES, FLOAT32_MAX, Array
 from model_analyzer.runtime.ports import is_quantized
 
 Range = tuple[float, float]
-
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def real_range(tensor: Tensor) -> Range:
@@ -26,7 +24,7 @@ def _default_range(tensor: Tensor, graph: Subgraph) -> Range:
     quantizers = (op for op in graph.operators if op.type == "QUANTIZE" and op.present_outputs)
     readers = (op.output() for op in quantizers if op.inputs and op.inputs[0] is tensor)
     for low, high in map(real_range, filter(is_quantized, (tensor, *readers))):
-        if -_LARGEST_FLOAT32 <= low <= high <= _LARGEST_FLOAT32:  # A damaged scale can be negative, or NaN.
+        if -FLOAT32_MAX <= low <= high <= FLOAT32_MAX:  # A damaged scale can be negative, or NaN.
             return low, high
     return integer_range(tensor.dtype) if BITS.get(tensor.dtype) == 8 and "INT" in tensor.dtype else (0, 1)
 
